@@ -1,0 +1,1 @@
+"""Backends as child processes: how they are found, started and spoken to."""

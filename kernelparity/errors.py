@@ -1,0 +1,2 @@
+class CannotRun(Exception):
+    """Bad input or a broken setup. The message is one line: the cause, then the next step."""

@@ -1,0 +1,1 @@
+"""The built-in ports. Each runs in a child process."""

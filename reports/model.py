@@ -1,0 +1,220 @@
+"""What a run found: the content of report.json. Every other format is rendered from this."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from kernelparity.cases import Kind, Layout, Profile, Status
+from kernelparity.encoding import Attr, EncodedCase, Tensor
+
+FORMAT = 1
+Tier = Literal["quick", "standard", "deep"]
+
+# The largest distance in each bucket of a ULP histogram. One more bucket holds the rest, and
+# the elements where only one side is NaN.
+ULP_BUCKETS = (0, 1, 2, 3, 4, 8, 16, 256, 65536)
+
+
+class Identity(Struct, frozen=True):
+    """What really ran, by its own account. `versions` includes a GPU's adapter and driver."""
+
+    name: str
+    versions: dict[str, str] = {}
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    """How the cases were chosen and judged.
+
+    `shards` lists those of the `shard_count` parts that this report covers. An oracle named
+    "reference" is the NumPy reference standing in for TensorFlow.
+    """
+
+    kernelparity: str
+    platform: dict[str, str]
+    started: str
+    seconds: float
+    seed: int
+    profile: Profile
+    tier: Tier
+    cases: int | None
+    time: float | None
+    shards: list[int]
+    shard_count: int
+    oracle: Identity
+    op_files: list[str] = []
+
+
+class UlpHistogram(Struct, frozen=True):
+    """Float elements by distance from TensorFlow's, in the buckets 0, 1, 2, 3, 4, up to 8, 16,
+    256, 65536, and beyond.
+
+    `bound` is the allowed distance, where the op has a fixed one; elsewhere it depends on the
+    case. `wrong` counts those of `counts` that no allowance covers.
+    """
+
+    counts: list[int]
+    wrong: list[int]
+    bound: int | None = None
+
+
+class ErrorCell(Struct, frozen=True, array_like=True):
+    """The elements whose binary exponents start at x and y. `worst` indexes the ULP buckets."""
+
+    x: int
+    y: int
+    compared: int
+    worst: int
+    wrong: int
+
+
+class ErrorMap(Struct, frozen=True):
+    """Error over two exponents, in squares `step` wide, from `low` to `high` on both axes.
+
+    The lowest square holds zero and subnormals, the highest infinity and NaN. A square that is
+    absent was never tried.
+    """
+
+    x_label: str
+    y_label: str
+    low: int
+    high: int
+    step: int
+    cells: list[ErrorCell]
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    """The counts for one backend and op. All but `elements` count cases.
+
+    Of the `compared` cases, `mismatched` differ, `tolerated` needed an allowance, and
+    `rejected` were rejected by both sides. Not compared: `unsupported` (by the port), `quirks`
+    (of the oracle), `unjudged` (the oracle failed) and `abandoned` (after the port hung or died
+    too often). `left_out` says what the port's capabilities kept from being drawn. `coverage`
+    counts compared cases by region, each named "family: label"; zero means never tried.
+    `ulp` and `error_maps` are keyed by dtype.
+    """
+
+    backend: str
+    op: str
+    implemented: bool = True
+    compared: int = 0
+    elements: int = 0
+    mismatched: int = 0
+    tolerated: int = 0
+    rejected: int = 0
+    unsupported: int = 0
+    unjudged: int = 0
+    abandoned: int = 0
+    allowances: dict[str, int] = {}
+    quirks: dict[str, int] = {}
+    left_out: list[str] = []
+    coverage: dict[str, int] = {}
+    ulp: dict[str, UlpHistogram] = {}
+    error_maps: dict[str, ErrorMap] = {}
+    seconds: float = 0.0
+
+
+class Window(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A few neighbouring elements of a tensor, from the flat index `start`; all, if it is small.
+
+    `wrong` indexes `values`. `clipped` says that a long string was cut short. For TensorFlow's
+    floats, `low` and `high` bound what the profile accepts.
+    """
+
+    name: str
+    shape: list[int]
+    start: int
+    values: Tensor
+    wrong: list[int] = []
+    clipped: bool = False
+    low: Tensor | None = None
+    high: Tensor | None = None
+
+
+class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One side's outcome. `text` says it in one line."""
+
+    status: Status
+    text: str
+    outputs: list[Window] = []
+    message: str = ""
+    stderr: str = ""
+
+
+class Example(Struct, frozen=True, kw_only=True):
+    """A failing case, ready to show. `difference` says in one line where the answers part."""
+
+    call: str
+    inputs: list[Window]
+    layout: Layout
+    elements: int
+    expected: Answer
+    actual: Answer
+    difference: str
+    wrong_elements: int = 0
+    max_ulp: int | None = None
+
+
+class Flakiness(Struct, frozen=True):
+    failures: int
+    tries: int
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """One fault of one backend in one op.
+
+    `case` is the smallest failing case, or for a large one the path of its file. `case_file`
+    always names that file, from the report's folder. `earlier` lists the calls that a fresh
+    process needs before it fails. The failing cases lie in all the regions of one of the lists
+    in `conditions`; `regions` are those of the smallest. `occurrences` of the `matching`
+    compared cases in those regions failed. `tensorflow_attrs` are what `tf.raw_ops` needs
+    beside the case's own. `reason` is a known finding's.
+    """
+
+    id: str
+    backend: str
+    op: str
+    status: Literal["new", "known"]
+    kind: Kind
+    output: str
+    title: str
+    case: EncodedCase | str
+    case_file: str
+    smallest: Example
+    worst: Example | None = None
+    earlier: list[str] = []
+    flaky: Flakiness | None = None
+    shrunk: bool = True
+    conditions: list[list[str]] = []
+    regions: list[str] = []
+    occurrences: int = 1
+    matching: int = 1
+    tensorflow_attrs: dict[str, Attr] = {}
+    reason: str = ""
+    known_entry: str = ""
+
+
+class Stale(Struct, frozen=True):
+    """A known finding whose pinned case no longer fails as recorded."""
+
+    id: str
+    backend: str
+    op: str
+    reason: str
+    now: str
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    """A whole run. It is `partial` until every case is done; `errors` says what stopped it.
+
+    `backends` is keyed by each backend as typed. `glossary` explains each allowance and quirk.
+    """
+
+    format: int
+    partial: bool
+    run: Run
+    backends: dict[str, Identity]
+    results: list[Result]
+    findings: list[Finding]
+    stale: list[Stale] = []
+    errors: list[str] = []
+    glossary: dict[str, str] = {}
