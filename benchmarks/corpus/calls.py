@@ -39,7 +39,7 @@ class Call:
 class OneOutputCall(Call):
     def run(self, **changes: Any) -> Array:
         """The right result, free to be written to, with some arguments replaced."""
-        return np.require(self._run(changes), requirements=["C", "W"])
+        return np.asarray(np.require(self._run(changes), requirements=["C", "W"]))
 
 
 @dataclass(frozen=True)

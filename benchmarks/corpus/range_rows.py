@@ -10,8 +10,8 @@ from benchmarks.corpus.calls import Array, Ragged, RaggedRange
 from benchmarks.corpus.subnormals import flushed
 from kernelparity.arguments import ragged_range_rows
 
-# A wrong length can be astronomical. Past this total the port refuses, as if out of memory.
-MOST_VALUES = 2**25
+# A wrong length can be astronomical. This far past the right total, a port refuses the call.
+MOST_EXTRA_VALUES = 2**22
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class Rows:
     def closed_form(self, lengths: Array, working: DTypeLike | None = None) -> Array:
         """Each value as `start + i*delta`, computed in the `working` dtype."""
         dtype = self.starts.dtype
-        working = dtype if working is None else working
-        starts, deltas = (np.repeat(v.astype(working), lengths) for v in (self.starts, self.deltas))
-        values = starts + positions(lengths).astype(working) * deltas
+        values = positions(lengths).astype(dtype if working is None else working)
+        values *= np.repeat(self.deltas, lengths)
+        values += np.repeat(self.starts, lengths)
         return self.with_exact_starts(values.astype(dtype), lengths)
 
     def with_exact_starts(self, values: Array, lengths: Array) -> Array:
@@ -66,7 +66,7 @@ def with_lengths(call: RaggedRange, right: Ragged, lengths: Array) -> Ragged:
     lengths = np.fmax(lengths.astype(np.float64), 0)
     if np.array_equal(lengths, np.diff(right[0])):
         return right
-    if lengths.sum() > MOST_VALUES:
+    if lengths.sum() > right[1].size + MOST_EXTRA_VALUES:
         raise ValueError("the output is too large")
     lengths = lengths.astype(np.int64)
     return splits_of(lengths, call.Tsplits), Rows.of(call).closed_form(lengths)

@@ -39,4 +39,5 @@ def abs_hypot_keeping_subnormals(call: ComplexAbs) -> Array:
 def _where_finite(call: ComplexAbs, magnitudes: Array) -> Array:
     """Infinities and NaNs, signalling ones included, follow C's rules for `hypot`."""
     result = np.array(magnitudes)
-    return np.hypot(call.x.real, call.x.imag, out=result, where=~np.isfinite(call.x))
+    np.hypot(call.x.real, call.x.imag, out=result, where=~np.isfinite(call.x))
+    return result

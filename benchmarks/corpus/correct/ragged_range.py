@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.corpus.calls import Array, Ragged, RaggedRange
-from benchmarks.corpus.range_rows import Rows, positions, splits_of
+from benchmarks.corpus.range_rows import MOST_EXTRA_VALUES, Rows, positions, splits_of
 from benchmarks.corpus.registry import correct_port
 from benchmarks.corpus.subnormals import flushed
 from kernelparity.arguments import require_output_fits
@@ -51,7 +51,10 @@ def _measure_keeping_subnormals(call: RaggedRange) -> tuple[Rows, Array]:
     quotients = np.abs((rows.limits - rows.starts) / rows.deltas)
     lengths = np.where(rows.backwards, 0, np.ceil(quotients))
     total = lengths.sum(dtype=np.float64)
-    if not total <= np.iinfo(np.dtype(call.Tsplits)).max:  # written so that a NaN fails too
+    if not total <= np.iinfo(np.dtype(call.Tsplits).name).max:  # written so that a NaN fails too
         raise ValueError("the rows' lengths must be finite and fit Tsplits")
+    # A subnormal delta can ask for gigabytes. TensorFlow rejects every such call, so we may too.
+    if total > MOST_EXTRA_VALUES and np.any(flushed(rows.deltas) == 0):
+        raise ValueError("the output is too large")
     require_output_fits("the rows", (int(total),), rows.starts.dtype)
     return rows, lengths.astype(np.int64)

@@ -3,12 +3,5 @@
 A witness is as small as its fault allows, so its largest tensor has `needs` elements.
 """
 
+# ruff: noqa: F401 (a module registers its ports when it is imported)
 from . import bincount, complex_abs, dense_bincount, ragged_range, string_to_hash_bucket_fast
-
-__all__ = [
-    "bincount",
-    "complex_abs",
-    "dense_bincount",
-    "ragged_range",
-    "string_to_hash_bucket_fast",
-]
