@@ -1,0 +1,69 @@
+"""TensorFlow.js as a port: cpu and wasm in Node, webgl and webgpu in headless Chromium.
+
+The scripts end in .cjs so that they also load from inside a project of ES modules.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from kernelparity.errors import CannotRun
+
+_SCRIPTS = Path(__file__).parent
+_IN_BROWSER = ("webgl", "webgpu")
+_BROWSERS = (
+    "chromium",
+    "google-chrome",
+    "google-chrome-stable",
+    "chromium-browser",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+
+
+def command(backend: str) -> list[str]:
+    """The program that serves "cpu", "wasm", "webgl" or "webgpu" over the protocol."""
+    serve = [_node(backend), str(_SCRIPTS / "serve.cjs"), backend]
+    return [*serve, _chromium(backend), _profiles().name] if backend in _IN_BROWSER else serve
+
+
+def missing(backend: str) -> str | None:
+    """What keeps the backend from starting, and the command that installs it."""
+    try:
+        node = _node(backend)
+        if backend in _IN_BROWSER:
+            _chromium(backend)
+    except CannotRun as error:
+        return str(error)
+    lookup = [node, str(_SCRIPTS / "packages.cjs"), backend]
+    return subprocess.run(lookup, stdout=subprocess.PIPE, text=True).stdout.strip() or None
+
+
+def _node(backend: str) -> str:
+    if node := shutil.which("node"):
+        return node
+    raise CannotRun(
+        f"tfjs-{backend} needs Node 18 or later, and `node` is not on PATH; "
+        "on Debian or Ubuntu, run: apt install nodejs npm"
+    )
+
+
+def _chromium(backend: str) -> str:
+    # CHROME_BIN is what Karma, and so TensorFlow.js's own test suite, goes by.
+    chosen = os.environ.get("CHROME_BIN")
+    if browser := next(filter(None, map(shutil.which, [chosen] if chosen else _BROWSERS)), None):
+        return browser
+    if chosen:
+        raise CannotRun(f"CHROME_BIN is {chosen!r}, which is not a program; correct or unset it")
+    raise CannotRun(
+        f"tfjs-{backend} needs Chromium or Chrome, and neither is on PATH; "
+        "set CHROME_BIN, or on Debian run: apt install chromium"
+    )
+
+
+@cache
+def _profiles() -> tempfile.TemporaryDirectory[str]:
+    """A home for browser profiles, removed when we exit: a killed port cannot remove its own."""
+    return tempfile.TemporaryDirectory(prefix="kp-", ignore_cleanup_errors=True)
