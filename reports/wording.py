@@ -1,0 +1,137 @@
+"""The sentences that every format shares, so that they all say the same."""
+
+from collections.abc import Sequence
+
+from kernelparity.cases import Kind
+from kernelparity.reports.model import Finding, Identity, Report, Result
+from kernelparity.reports.standing import idle_backends
+
+KINDS: dict[Kind, str] = {
+    "value": "wrong value",
+    "shape": "wrong shape",
+    "dtype": "wrong dtype",
+    "accepted": "wrongly accepted",
+    "rejected": "wrongly rejected",
+    "mutated": "changed its input",
+    "malformed": "malformed reply",
+    "crashed": "crashed",
+    "timeout": "timed out",
+}
+_MOST_NAMES = 3
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def reference_stood_in(report: Report) -> bool:
+    return report.run.oracle.name == "reference"
+
+
+def oracle_name(report: Report) -> str:
+    return "the reference" if reference_stood_in(report) else "TensorFlow"
+
+
+def oracle_label(report: Report) -> str:
+    """The name over the oracle's answer."""
+    return "Reference" if reference_stood_in(report) else "TensorFlow"
+
+
+def identity(who: Identity) -> str:
+    versions = ", ".join(f"{name} {version}" for name, version in who.versions.items())
+    return f"{who.name} ({versions})" if versions else who.name
+
+
+def verdict(report: Report) -> str:
+    """One sentence, which agrees with the exit code."""
+    new = [finding for finding in report.findings if finding.status == "new"]
+    known = len(report.findings) - len(new)
+    cases = counted(sum(result.compared for result in report.results), "case")
+    counts = [
+        counted(len(new), "new finding") if new else "no new finding",
+        *([f"{known:,} known"] if known else []),
+        *([counted(len(report.stale), "stale entry", "stale entries")] if report.stale else []),
+    ]
+    tally = f"{listed(counts)} in {cases}"
+    if report.errors:
+        return f"The run could not finish: {counted(len(report.errors), 'error')}, {tally}."
+    if not report.results:
+        return "Nothing was compared."
+    if idle := idle_backends(report):
+        return f"{_subject(idle, report)} compared nothing: {tally}."
+    if new:
+        differing = list(dict.fromkeys(finding.backend for finding in new))
+        verb = "differs" if len(differing) == 1 else "differ"
+        return f"{_subject(differing, report)} {verb} from {oracle_name(report)}: {tally}."
+    if report.stale:
+        return f"The known findings are out of date: {tally}."
+    if report.partial:
+        return f"The run is not complete: {tally} so far."
+    if known:
+        return f"Nothing new differs from {oracle_name(report)}: {tally}."
+    verb = "matches" if len(report.backends) == 1 else "match"
+    return f"{_subject(list(report.backends), report)} {verb} {oracle_name(report)} in {cases}."
+
+
+def _subject(backends: Sequence[str], report: Report) -> str:
+    if len(backends) <= _MOST_NAMES:
+        return listed(backends)
+    if len(backends) == len(report.backends):
+        return f"All {len(backends)} backends"
+    return f"{len(backends)} of {len(report.backends)} backends"
+
+
+def notices(report: Report) -> list[str]:
+    """What a reader must know before trusting the verdict."""
+    run = report.run
+    said = []
+    if report.partial:
+        said.append("This report is partial: not every case has run, so it may miss findings.")
+    if reference_stood_in(report):
+        said.append("TensorFlow did not run: the NumPy reference stood in as the oracle.")
+    if len(run.shards) < run.shard_count and not report.partial:
+        said.append(f"This report covers {len(run.shards)} of the run's {run.shard_count} shards.")
+    return said
+
+
+def settings(report: Report) -> str:
+    run = report.run
+    return f"Oracle {identity(run.oracle)}, profile {run.profile}, tier {run.tier}, seed {run.seed}"
+
+
+def frequency(finding: Finding) -> str:
+    """How often it occurs, and what the failing cases have in common."""
+    share = f"{finding.occurrences:,} of {counted(finding.matching, 'case')}"
+    if not finding.conditions or not all(finding.conditions):
+        return share
+    return f"{share} with " + ", or with ".join(
+        listed([f"[{region}]" for region in regions]) for regions in finding.conditions
+    )
+
+
+def caveats(finding: Finding) -> list[str]:
+    """Why the smallest case might not tell the whole story."""
+    said = []
+    if finding.flaky:
+        tries = counted(finding.flaky.tries, "try", "tries")
+        said.append(f"Flaky: it failed in {finding.flaky.failures:,} of {tries}.")
+    if finding.earlier:
+        calls = counted(len(finding.earlier), "earlier call")
+        said.append(f"It fails only after {calls} in the same process.")
+    if not finding.shrunk and finding.status == "new":
+        said.append("It is not fully shrunk: a smaller case may fail too.")
+    return said
+
+
+def other_skips(result: Result) -> list[str]:
+    """The cases not compared for any reason but the port's own "unsupported"."""
+    reasons = {
+        **{f"met the oracle quirk {name}": count for name, count in result.quirks.items()},
+        "unjudged, as the oracle failed": result.unjudged,
+        "abandoned, as the port hung or died too often": result.abandoned,
+    }
+    return [f"{counted(count, 'case')} {reason}" for reason, count in reasons.items() if count]
