@@ -1,0 +1,30 @@
+import math
+from typing import Any
+
+import numpy as np
+
+from kernelparity.arguments import COMPLEX_DTYPES
+from kernelparity.gpu_wgpu.device import Device, groups_for
+from kernelparity.gpu_wgpu.residence import OperandLike, as_operand, run
+from kernelparity.gpu_wgpu.shaders import Kernel, arithmetic
+from kernelparity.gpu_wgpu.tensor import DeviceTensor, page_length, region, spans
+
+
+def complex_abs(x: OperandLike) -> Any:
+    """The magnitude of each element: float32 for complex64, float64 for complex128.
+
+    A subnormal part counts as zero, and an infinite part beats a quiet NaN, as in TensorFlow 2.22.
+    """
+    return run(_magnitudes, as_operand("x", x, COMPLEX_DTYPES[::-1]))[0]
+
+
+def _magnitudes(device: Device, x: DeviceTensor) -> list[DeviceTensor]:
+    narrow = x.dtype == np.complex64
+    output = DeviceTensor(device, x.shape, np.float32 if narrow else np.float64)
+    shader = "complex_abs64" if narrow else "complex_abs128"
+    kernel = Kernel((*arithmetic(output.dtype), "complex_abs", shader))
+    for first, count in spans(math.prod(x.shape), page_length(x)):
+        invocations = groups_for(count, 4 if narrow else 1)
+        regions = region(x, first), region(output, first)
+        device.dispatch(kernel, groups_for(invocations), [invocations], *regions)
+    return [output]

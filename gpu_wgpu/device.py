@@ -1,0 +1,199 @@
+"""One open WebGPU device: its pipelines, the work recorded for it, and the checks it owes."""
+
+import struct
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from kernelparity.gpu_wgpu.pool import BufferPool
+from kernelparity.gpu_wgpu.shaders import Kernel, storage_access
+from kernelparity.gpu_wgpu.staging import Staging
+
+GROUP_SIZE = 256
+PAGE_BYTES = 2**27
+# WebGPU's defaults. Asked for by name, because wgpu would grant the adapter's larger limits.
+DEFAULT_LIMITS = {
+    "max-storage-buffer-binding-size": PAGE_BYTES,
+    "max-buffer-size": 2**28,
+    "max-storage-buffers-per-shader-stage": 8,
+    "max-compute-workgroups-per-dimension": 65535,
+    "max-compute-invocations-per-workgroup": GROUP_SIZE,
+    "max-compute-workgroup-storage-size": 16384,
+    "min-storage-buffer-offset-alignment": 256,
+    "min-uniform-buffer-offset-alignment": 256,
+}
+# One invocation for each of this many elements is 32,768 workgroups: within the limit.
+MAX_INVOCATIONS = 2**23
+
+_PARAMETER_BYTES = 256  # to a dispatch: the alignment of a uniform binding
+_DISPATCHES_PER_SUBMIT = 32  # enough to spread a submit's cost, few enough to keep the device busy
+_STATUS_SLOTS = 1024
+_DIRECT_WRITE_BYTES = 2**18  # above this, a reused staging buffer is faster than the queue's own
+_IDLE_BYTES_IN_HOST_MEMORY = 2**25
+_IDLE_BYTES_IN_DEVICE_MEMORY = 2**31
+
+
+class Region(NamedTuple):
+    """A buffer from some byte on."""
+
+    buffer: Any
+    offset: int = 0
+
+
+class _Pipeline(NamedTuple):
+    compiled: Any
+    layout: Any
+
+
+class Device:
+    """Dispatches are recorded, and submitted together when the host needs an answer.
+
+    A kernel rejects its input by setting a word of `status`. Those words ride on the next
+    read-back, so a small call is one submit and one wait.
+    """
+
+    def __init__(self, adapter: Any) -> None:
+        self.adapter = adapter
+        self.page_bytes = PAGE_BYTES
+        self.lock = threading.RLock()
+        self.batch_depth = 0
+        self.gpu = adapter.request_device_sync(required_limits=DEFAULT_LIMITS)
+        self._pipelines: dict[Kernel, _Pipeline] = {}
+        self._bind_groups: dict[tuple[Any, ...], Any] = {}
+        discrete = adapter.info["adapter_type"] == "DiscreteGPU"
+        idle_limit = _IDLE_BYTES_IN_DEVICE_MEMORY if discrete else _IDLE_BYTES_IN_HOST_MEMORY
+        # A cached bind group would keep a discarded buffer's memory.
+        self.pool = BufferPool(self.gpu, idle_limit, on_discard=self._bind_groups.clear)
+        self._staging = Staging(self.gpu)
+        self._parameter_buffer = self.gpu.create_buffer(
+            size=_PARAMETER_BYTES * _DISPATCHES_PER_SUBMIT,
+            usage=wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.COPY_DST,
+        )
+        self.status = Region(self.pool.take(4 * _STATUS_SLOTS))
+        self._rejections: list[str] = []
+        self._recorded: list[tuple[Any, Any, int]] = []
+        self._parameters = bytearray(self._parameter_buffer.size)
+
+    def dispatch(
+        self, kernel: Kernel, groups: int, parameters: Sequence[int], *regions: Region
+    ) -> None:
+        """Record one dispatch. The parameters are u32 words, and the regions bindings 1 onwards."""
+        pipeline = self._pipelines.get(kernel) or self._compile(kernel)
+        key = (pipeline.layout, *regions)
+        bind_group = self._bind_groups.get(key) or self._bind(key)
+        offset = _PARAMETER_BYTES * len(self._recorded)
+        struct.pack_into(f"<{len(parameters)}I", self._parameters, offset, *parameters)
+        self._recorded.append((pipeline.compiled, bind_group, groups))
+        if len(self._recorded) == _DISPATCHES_PER_SUBMIT:
+            self.submit()
+
+    def status_slot(self, rejection: str) -> int:
+        """A word of `status`. If a kernel sets it, the next read raises ValueError(rejection)."""
+        if len(self._rejections) == _STATUS_SLOTS:
+            self.wait()
+        self._rejections.append(rejection)
+        return len(self._rejections) - 1
+
+    def write(self, buffer: Any, data: NDArray[np.uint8]) -> None:
+        """Copy bytes, a multiple of four, to the start of a buffer."""
+        self.submit()  # recorded work may still read what the buffer held
+        if data.size > _DIRECT_WRITE_BYTES:
+            self._staging.upload(buffer, data)
+        elif data.size:
+            self.gpu.queue.write_buffer(buffer, 0, data)
+
+    def read(self, copies: Sequence[tuple[Any, NDArray[np.uint8]]]) -> None:
+        """Fill each array from the start of its buffer, and raise the first rejection owed."""
+        rejections, self._rejections = self._rejections, []
+        flags = np.zeros(max(len(rejections), 1), np.uint32)
+        clean = False
+        try:
+            status = (self.status.buffer, flags.view(np.uint8))
+            self._staging.download(
+                self._encode(), [status, *copies] if rejections or not copies else copies
+            )
+            clean = not flags.any()
+        finally:
+            if not clean:
+                self.write(self.status.buffer, np.zeros(4 * _STATUS_SLOTS, np.uint8))
+        if not clean:
+            raise ValueError(rejections[np.flatnonzero(flags)[0]])
+
+    def wait(self) -> None:
+        self.read([])
+
+    def end_call(self) -> None:
+        """Start an op whose results stay here. Outside a batch, it raises its own rejection."""
+        if self.batch_depth:
+            return
+        if self._rejections:
+            self.wait()
+        else:
+            self.submit()
+
+    def submit(self) -> None:
+        if self._recorded:
+            self.gpu.queue.submit([self._encode().finish()])
+
+    def _encode(self) -> Any:
+        recorded, self._recorded = self._recorded, []
+        encoder = self.gpu.create_command_encoder()
+        if recorded:
+            size = _PARAMETER_BYTES * len(recorded)
+            self.gpu.queue.write_buffer(self._parameter_buffer, 0, self._parameters, 0, size)
+            compute = encoder.begin_compute_pass()
+            for index, (pipeline, bind_group, groups) in enumerate(recorded):
+                if index == 0 or pipeline is not recorded[index - 1][0]:
+                    compute.set_pipeline(pipeline)
+                compute.set_bind_group(0, bind_group, (_PARAMETER_BYTES * index,))
+                compute.dispatch_workgroups(groups)
+            compute.end()
+        return encoder
+
+    def _compile(self, kernel: Kernel) -> _Pipeline:
+        source = kernel.source()
+        types = {"read": "read-only-storage", "read_write": "storage"}
+        buffers: list[dict[str, Any]] = [{"type": "uniform", "has_dynamic_offset": True}]
+        buffers += [{"type": types[access]} for access in storage_access(source)]
+        layout = self.gpu.create_bind_group_layout(
+            entries=[
+                {"binding": binding, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": buffer}
+                for binding, buffer in enumerate(buffers)
+            ]
+        )
+        compiled = self.gpu.create_compute_pipeline(
+            label=kernel.shaders[-1],
+            layout=self.gpu.create_pipeline_layout(bind_group_layouts=[layout]),
+            compute={
+                "module": self.gpu.create_shader_module(code=source),
+                "entry_point": kernel.entry_point,
+            },
+        )
+        self._pipelines[kernel] = _Pipeline(compiled, layout)
+        return self._pipelines[kernel]
+
+    def _bind(self, key: tuple[Any, ...]) -> Any:
+        layout, *regions = key
+        resources = [{"buffer": self._parameter_buffer, "size": _PARAMETER_BYTES}]
+        resources += [{"buffer": b, "offset": at, "size": b.size - at} for b, at in regions]
+        bind_group = self.gpu.create_bind_group(
+            layout=layout,
+            entries=[{"binding": i, "resource": resource} for i, resource in enumerate(resources)],
+        )
+        if len(self._bind_groups) >= 1024:
+            self._bind_groups.clear()
+        self._bind_groups[key] = bind_group
+        return bind_group
+
+
+def groups_for(count: int, per_group: int = GROUP_SIZE) -> int:
+    return -(-count // per_group)
+
+
+def words(value: int) -> tuple[int, int]:
+    """A 64-bit parameter, low word first."""
+    return value & 0xFFFFFFFF, value >> 32

@@ -1,0 +1,58 @@
+"""Storage buffers, kept for reuse: a new one costs an allocation, a clear and new bind groups."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import wgpu
+
+_USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
+_SMALLEST = 4096
+
+
+class BufferPool:
+    """A buffer comes with stale contents. The queue runs in order, so it may be lent again while
+    work that uses it is still queued."""
+
+    def __init__(self, gpu: Any, idle_limit: int, on_discard: Callable[[], None]) -> None:
+        self._gpu = gpu
+        self._idle_limit = idle_limit
+        self._on_discard = on_discard
+        self._idle: defaultdict[int, list[Any]] = defaultdict(list)
+        self.idle_bytes = 0
+        # Or collecting a cycle that holds a tensor would release its buffers as they come back.
+        self._lent: set[Any] = set()
+
+    def take(self, size: int) -> Any:
+        """Its size is a multiple of 256, so a kernel may round its last access up to 16 bytes."""
+        # Eight sizes to each doubling waste at most an eighth.
+        grain = max(_SMALLEST, 1 << max(size.bit_length() - 4, 0))
+        size = max(-(-size // grain), 1) * grain
+        if idle := self._idle[size]:
+            self.idle_bytes -= size
+            buffer = idle.pop()
+        else:
+            buffer = self._allocate(size)
+        self._lent.add(buffer)
+        return buffer
+
+    def _allocate(self, size: int) -> Any:
+        try:
+            return self._gpu.create_buffer(size=size, usage=_USAGE)
+        except wgpu.GPUError as error:
+            self._discard_idle()
+            raise MemoryError(f"the WebGPU device could not allocate {size} bytes") from error
+
+    def give_back(self, buffer: Any) -> None:
+        self._lent.remove(buffer)
+        if self.idle_bytes + buffer.size > self._idle_limit:
+            self._discard_idle()
+        if buffer.size <= self._idle_limit:
+            self._idle[buffer.size].append(buffer)
+            self.idle_bytes += buffer.size
+
+    def _discard_idle(self) -> None:
+        # Dropped, not destroyed: submitting work that names a destroyed buffer aborts the process.
+        self._idle = defaultdict(list)
+        self.idle_bytes = 0
+        self._on_discard()

@@ -1,0 +1,112 @@
+"""Which adapters there are, and which one the ops run on."""
+
+import os
+import shutil
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import wgpu
+
+from kernelparity.gpu_wgpu.device import Device
+
+_TYPES_BY_PREFERENCE = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
+_ADDED_DRIVERS = "VK_ADD_DRIVER_FILES"
+_VULKAN_ADVICE = "install a Vulkan driver (Debian and Ubuntu: apt install mesa-vulkan-drivers)"
+_ADVICE_BY_NAME = {
+    "lavapipe": _VULKAN_ADVICE,
+    "llvmpipe": "install Mesa's OpenGL driver (Debian and Ubuntu: apt install libegl1)",
+    "opengl": "install an OpenGL driver with EGL (Debian and Ubuntu: apt install libegl1)",
+    "swiftshader": "put Chromium, which ships it, on PATH (Debian: apt install chromium)",
+}
+
+_lock = threading.RLock()
+_opened: dict[Any, Device] = {}
+_chosen: Any = None
+
+
+def adapters() -> list[dict[str, str]]:
+    """The name, backend, driver and type of each adapter. The first is the default."""
+    return [_summary(adapter) for adapter in _available()]
+
+
+def use_adapter(name: str) -> None:
+    """Run later calls on the adapter with this name, backend or part of a name, in any case."""
+    global _chosen
+    wanted = name.lower()
+    found = [(adapter, _summary(adapter)) for adapter in _available()]
+    exact = [a for a, about in found if wanted in (about["name"].lower(), about["backend"].lower())]
+    partial = [a for a, about in found if wanted and wanted in about["name"].lower()]
+    if not exact + partial:
+        names = ", ".join(about["name"] for _, about in found)
+        advice = _ADVICE_BY_NAME.get(wanted, "choose one of those" if found else _VULKAN_ADVICE)
+        raise RuntimeError(
+            f"no WebGPU adapter is named {name!r} (found: {names or 'none'}): {advice}"
+        )
+    _chosen = (exact + partial)[0]
+
+
+def describe() -> dict[str, str]:
+    """Open the device, and give the wgpu version and the adapter, backend and driver in use."""
+    about = _summary(current_device().adapter)
+    return {
+        "wgpu": wgpu.__version__,
+        "adapter": about["name"],
+        "backend": about["backend"],
+        "driver": about["driver"],
+    }
+
+
+def current_device() -> Device:
+    with _lock:
+        adapter = _chosen or next(iter(_available()), None)
+        if adapter is None:
+            raise RuntimeError(f"no WebGPU adapter was found: {_VULKAN_ADVICE}")
+        if adapter not in _opened:
+            _opened[adapter] = Device(adapter)
+        return _opened[adapter]
+
+
+@cache
+def _available() -> list[Any]:
+    # The Vulkan loader reads this variable as wgpu starts, and ignores it where the user has
+    # named the drivers. It is put back so that child processes do not inherit it.
+    before = os.environ.get(_ADDED_DRIVERS)
+    if manifests := [path for path in (before, _swiftshader_manifest()) if path]:
+        os.environ[_ADDED_DRIVERS] = os.pathsep.join(manifests)
+    try:
+        return sorted(wgpu.gpu.enumerate_adapters_sync(), key=_preference)
+    finally:
+        os.environ.pop(_ADDED_DRIVERS, None)
+        if before is not None:
+            os.environ[_ADDED_DRIVERS] = before
+
+
+def _swiftshader_manifest() -> str | None:
+    for command in ("chromium", "chromium-browser", "google-chrome"):
+        if found := shutil.which(command):
+            folder = Path(found).resolve().parent
+            # A distribution's command is a script in bin/, with the browser itself in lib/.
+            for home in (folder, *(folder.parent / lib / command for lib in ("lib", "lib64"))):
+                if (manifest := home / "vk_swiftshader_icd.json").is_file():
+                    return str(manifest)
+    return None
+
+
+def _preference(adapter: Any) -> tuple[int, bool, bool]:
+    about = _summary(adapter)
+    kind = about["type"] if about["type"] in _TYPES_BY_PREFERENCE else "Unknown"
+    rank = _TYPES_BY_PREFERENCE.index(kind)
+    return rank, about["name"] == "swiftshader", about["backend"] == "OpenGL"
+
+
+def _summary(adapter: Any) -> dict[str, str]:
+    info = adapter.info
+    name, backend, driver = info["device"], info["backend_type"], info["description"]
+    # Both of Mesa's software adapters call themselves llvmpipe.
+    if name.lower().startswith(("llvmpipe", "swiftshader")):
+        short = name.split()[0].lower()
+        driver = driver if short == "llvmpipe" and driver else name
+        name = "lavapipe" if (short, backend) == ("llvmpipe", "Vulkan") else short
+    return {"name": name, "backend": backend, "driver": driver, "type": info["adapter_type"]}

@@ -1,0 +1,45 @@
+from typing import Any
+
+import numpy as np
+
+from kernelparity.arguments import as_num_buckets, as_strings
+from kernelparity.gpu_wgpu.device import groups_for, words
+from kernelparity.gpu_wgpu.residence import deliver
+from kernelparity.gpu_wgpu.selection import current_device
+from kernelparity.gpu_wgpu.shaders import Kernel
+from kernelparity.gpu_wgpu.strings import DeviceStrings, contents
+from kernelparity.gpu_wgpu.tensor import DeviceTensor, page_length, region
+
+_HASH = Kernel(("word64", "farmhash", "string_to_hash_bucket_fast"))
+_HASH_PIECE = Kernel(("word64", "farmhash", "long_string"))
+_STATE_WORDS = 7
+
+
+def string_to_hash_bucket_fast(input: Any, num_buckets: int) -> Any:
+    """FarmHash's Fingerprint64 of each string, modulo `num_buckets`, as int64 of the same shape."""
+    buckets = as_num_buckets(num_buckets)
+    if isinstance(input, DeviceStrings):
+        return _hash(input, buckets, stay=True)
+    strings, shape = as_strings(input)
+    device = current_device()
+    with device.lock:
+        return _hash(DeviceStrings(device, strings, shape), buckets, stay=False)
+
+
+def _hash(strings: DeviceStrings, buckets: int, stay: bool) -> Any:
+    device, groups, long_strings = contents(strings)
+    modulus = (*words(buckets), *words((2**64 - 1) // buckets))
+    with device.lock:
+        output = DeviceTensor(device, strings.shape, np.int64)
+        for first, text, offsets in groups:
+            count, place = offsets.shape[0] - 1, first % page_length(output)
+            regions = region(text), region(offsets), region(output, first - place)
+            device.dispatch(_HASH, groups_for(count), [*modulus, count, place], *regions)
+        for index, pieces in long_strings:
+            state = DeviceTensor(device, (_STATE_WORDS,), np.int64)
+            place = index % page_length(output)
+            for number, (text, size) in enumerate(pieces, 1):
+                parameters = [*modulus, size, place, number == 1, number == len(pieces)]
+                regions = region(text), region(state), region(output, index - place)
+                device.dispatch(_HASH_PIECE, 1, parameters, *regions)
+        return deliver(device, [output], stay)[0]

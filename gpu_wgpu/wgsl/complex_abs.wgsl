@@ -1,0 +1,15 @@
+// The cases of ComplexAbs that need no arithmetic, for both widths. They are told apart on the
+// bits, because WGSL promises nothing about infinity, NaN or subnormals.
+
+// Whether the answer is something other than the root of the summed squares. `large` and `small`
+// are the parts' magnitudes in order, and a part `negligible_gap` binades down changes nothing.
+fn is_special(large: Word, small: Word, negligible_gap: u32) -> bool {
+    let gap = exponent_of(large) - exponent_of(small);
+    return !is_finite(large) | counts_as_zero(small) | (gap >= negligible_gap);
+}
+
+// Infinity beats a quiet NaN, but not a signalling one.
+fn special_abs(large: Word, small: Word) -> Word {
+    let infinity_wins = equal(small, infinity()) & !less(large, quiet_nan());
+    return select(flush(large), select(quiet_nan(), infinity(), infinity_wins), is_nan(large));
+}

@@ -1,0 +1,62 @@
+// ComplexAbs of complex64, correctly rounded. The parts are scaled on their exponent bits, so
+// nothing overflows. The adapter's floats only estimate the root; the residual of the estimate is
+// small, so 32-bit integers give it exactly, and it settles the last bit and the overflow
+// threshold. Float arithmetic alone is up to 3 ULP off, and differently so on each adapter.
+
+struct Parameters { quads: u32 }
+
+@group(0) @binding(0) var<uniform> parameters: Parameters;
+@group(0) @binding(1) var<storage, read> input: array<vec4u>;
+@group(0) @binding(2) var<storage, read_write> output: array<vec4u>;
+
+// From this gap on, the small square is under a quarter of what would move the root by half an ULP.
+const NEGLIGIBLE_GAP = 14u;
+
+// The bits of hypot(large, small) for normal parts less than NEGLIGIBLE_GAP binades apart.
+fn rounded_hypot(large: u32, small: u32) -> u32 {
+    // Scaled, the parts are a and b / 2^gap. With a of 25 bits the root has a bit to round by.
+    let gap = exponent_of(large) - exponent_of(small);
+    let a = significand_of(large) * 2u;
+    let b = significand_of(small) * 2u;
+    let scale = (exponent_of(large) - u32(BIAS + 24)) << FRACTION_BITS;
+    let x = bitcast<f32>(large - scale);
+    let y = bitcast<f32>(small - scale);
+    let squares = x * x + y * y;
+    let inverse_root = inverseSqrt(squares);
+    let estimate = u32(squares * inverse_root);
+
+    // The whole part of the sum of squares, modulo 2^32. b = upper * 2^gap + lower.
+    let upper = b >> gap;
+    let lower = b - (upper << gap);
+    let lower_square = lower * lower;
+    let cross_term = 2u * upper * lower + (lower_square >> gap);
+    let sum = a * a + upper * upper + (cross_term >> gap);
+    let sum_fraction = (cross_term | lower_square) & ((1u << gap) - 1u);
+
+    // One Newton step gives the nearest integer to the root. OFFSET keeps what is cut positive.
+    const OFFSET = 64u;
+    let newton_step = f32(bitcast<i32>(sum - estimate * estimate)) * (0.5 * inverse_root);
+    let nearest = estimate + u32(newton_step + (f32(OFFSET) + 0.5)) - OFFSET;
+    let residual = sum - nearest * nearest;
+    let root = nearest - (residual >> 31u);
+
+    let carry = root >> 25u;
+    let inexact_or_odd = min(residual | sum_fraction | (root & (2u << carry)), 1u);
+    let rounded = (root + carry + inexact_or_odd) >> (carry + 1u);
+    return min(((exponent_of(large) + carry - 1u) << FRACTION_BITS) + rounded, infinity());
+}
+
+fn complex_abs(z: vec2u) -> u32 {
+    let large = max(magnitude(z.x), magnitude(z.y));
+    let small = min(magnitude(z.x), magnitude(z.y));
+    if is_special(large, small, NEGLIGIBLE_GAP) { return special_abs(large, small); }
+    return rounded_hypot(large, small);
+}
+
+@compute @workgroup_size(256)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= parameters.quads { return; }
+    let p = input[2u * id.x];
+    let q = input[2u * id.x + 1u];
+    output[id.x] = vec4u(complex_abs(p.xy), complex_abs(p.zw), complex_abs(q.xy), complex_abs(q.zw));
+}

@@ -1,0 +1,34 @@
+// What float64 needs beyond float.wgsl: a product from the 128-bit product of the significands,
+// and a square root taken digit by digit, which leaves the exact remainder to round by.
+
+fn fast_add(a: Word, b: Word) -> Word { return float_add(a, b); }
+
+// For finite operands.
+fn float_multiply(a: Word, b: Word) -> Word {
+    let sign = sign_of(a ^ b);
+    let x = shift_left(significand_of(a), SPARE_BITS);
+    let y = shift_left(significand_of(b), SPARE_BITS);
+    let digits = multiply_high(x, y) | word(u32(!equal(multiply(x, y), Word())));
+    let exponent = i32(exponent_of(a) + exponent_of(b)) - BIAS - i32(SPARE_BITS - 1u);
+    let product = round_to_float(sign, exponent, digits);
+    return select(product, sign, counts_as_zero(a) | counts_as_zero(b));
+}
+
+// For a positive normal operand.
+fn float_sqrt(a: Word) -> Word {
+    const EXTRA_BITS = 2u;
+    let power = i32(exponent_of(a)) - BIAS;
+    var radicand = shift_left(significand_of(a), SPARE_BITS - 1u + u32(power & 1));
+    var root = Word();
+    var rest = Word();
+    for (var bit = 0u; bit <= FRACTION_BITS + EXTRA_BITS; bit++) {
+        rest = shift_left(rest, 2u) | word(high(radicand) >> 30u);
+        radicand = shift_left(radicand, 2u);
+        let trial = shift_left(root, 2u) | word(1u);
+        let fits = !less(rest, trial);
+        rest = select(rest, subtract(rest, trial), fits);
+        root = shift_left(root, 1u) | word(u32(fits));
+    }
+    let exponent = (power >> 1u) + BIAS - i32(EXTRA_BITS);
+    return round_to_float(Word(), exponent, root | word(u32(!equal(rest, Word()))));
+}
