@@ -1,5 +1,6 @@
 """What a report must satisfy beyond its types, before it is rendered or its paths are followed."""
 
+import math
 import re
 
 from kernelparity.encoding import decode_attr, decode_case, decode_tensor
@@ -43,6 +44,7 @@ def _check_example(example: Example) -> None:
         bounds = [decode_tensor(bound).size for bound in (window.low, window.high) if bound]
         if (
             min([window.start, *window.shape]) < 0
+            or window.start + size > math.prod(window.shape)
             or any(bound != size for bound in bounds)
             or any(index not in range(size) for index in window.wrong)
         ):

@@ -10,10 +10,11 @@ from jinja2 import StrictUndefined, Template
 from kernelparity.encoding import decode_attr, decode_case
 from kernelparity.reports import wording
 from kernelparity.reports.inert import clip, one_line
+from kernelparity.reports.jasmine import jasmine_test
 from kernelparity.reports.literals import attr_source, tensor_source
 from kernelparity.reports.model import Finding
 
-_SCRIPT = Template(
+_SCRIPT: Template = Template(
     files("kernelparity.reports").joinpath("templates/reproducer.py.jinja").read_text("utf-8"),
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -26,15 +27,13 @@ def reproducers(finding: Finding) -> dict[str, str]:
     """Each one's source, by its path from the report's folder."""
     sources = {f"findings/{finding.id}.py": python_script(finding)}
     if finding.backend.startswith("tfjs-"):
-        from kernelparity.reports.jasmine import jasmine_test
-
         sources[f"findings/{finding.id}.spec.js"] = jasmine_test(finding)
     return sources
 
 
 def python_script(finding: Finding) -> str:
     """Needs only NumPy and TensorFlow. A large case is read from its file, beside the script."""
-    arguments = {}
+    arguments: dict[str, str] = {}
     if not isinstance(finding.case, str):
         case = decode_case(finding.case)
         arguments |= {name: _input_source(value) for name, value in case.inputs.items()}

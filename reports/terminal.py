@@ -105,7 +105,7 @@ def _print_backend(console: Console, backend: str, row: list[Cell], report: Repo
     for cell in row:
         result = cell.result
         table.add_row(
-            Text(one_line(result.op)),
+            Text(_line(console, result.op)),
             *(f"{count:,}" for count in (result.compared, result.unsupported, result.tolerated)),
             Text(cell.label, _STYLES.get(cell.state, "dim")),
         )
@@ -130,7 +130,7 @@ def _label(label: str) -> Text:
 
 def _print_wrapped(console: Console, lead: Text, text: str, style: str = "") -> None:
     """Wraps under itself on a terminal. In a pipe it stays one line, for grep."""
-    lines = [one_line(text)]
+    lines = [_line(console, text)]
     if console.is_terminal:
         width = max(console.width - len(lead), _NARROWEST_TEXT)
         lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False)
@@ -140,4 +140,9 @@ def _print_wrapped(console: Console, lead: Text, text: str, style: str = "") -> 
 
 def _print_whole(console: Console, lead: Text, text: str) -> None:
     """For commands and paths, which a line break would spoil for copying."""
-    console.print(Text.assemble(lead, one_line(text)), soft_wrap=True)
+    console.print(Text.assemble(lead, _line(console, text)), soft_wrap=True)
+
+
+def _line(console: Console, text: str) -> str:
+    """Also escapes what the console's encoding lacks, which would otherwise stop the printing."""
+    return one_line(text).encode(console.encoding, "backslashreplace").decode(console.encoding)

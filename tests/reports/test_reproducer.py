@@ -1,0 +1,147 @@
+"""Runs the Python reproducers against TensorFlow, in one child, as it is slow to import."""
+
+import gzip
+import importlib.util
+import json
+import subprocess
+import sys
+
+import msgspec
+import numpy as np
+import pytest
+
+from kernelparity.cases import Case, fingerprint, string_array
+from kernelparity.encoding import DtypeAttr, encode_case
+from kernelparity.reports import storage
+from kernelparity.reports.inert import one_line
+from kernelparity.reports.reproducer import python_script
+from tests.reports import samples
+
+needs_tensorflow = pytest.mark.skipif(
+    not importlib.util.find_spec("tensorflow"), reason="TensorFlow is not installed"
+)
+
+# Reports each script's output, and the exact tensors that it was left holding.
+RUNNER = """
+import contextlib, io, json, pathlib, runpy, sys
+import numpy as np
+from kernelparity.cases import fingerprint
+ran = {}
+for script in pathlib.Path(sys.argv[1]).glob("*.py"):
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        names = runpy.run_path(str(script), run_name="__main__")
+    tensors = names["tf"].nest.flatten(names.get("answer", []))
+    arrays = [np.asarray(t.numpy(), t.dtype.as_numpy_dtype) for t in tensors]
+    ran[script.stem] = [output.getvalue(), [fingerprint(array).hex() for array in arrays]]
+print(json.dumps(ran))
+"""
+
+AWKWARD = [
+    np.float32([0.1, -0.0, np.inf, -np.inf, np.nan, 1e-45, 3.4028235e38]),
+    np.uint32([[0x7F800001], [0xFFC00000]]).view(np.float32),
+    # The shortest digits of this float32 give its neighbour when read through a float64.
+    np.uint32([0x15AE43FD]).view(np.float32),
+    np.array(0x7FF8000000000123, np.uint64).view(np.float64),
+    np.float64([5e-324, 0.1]),
+    np.float16([0.1, 65504]),
+    np.complex64([[complex(-0.0, np.inf), complex(np.nan, -0.0)]]),
+    np.uint32([0x7F800001, 1]).view(np.complex64).reshape(()),
+    np.array(complex(1e200, -0.0)),
+    np.int64([-(2**63), 2**63 - 1]),
+    np.uint64([2**64 - 1]),
+    np.array([True, False]),
+    np.zeros((2, 0, 3), np.float64),
+    string_array([]).reshape(0, 2),
+    string_array([b"a\x00", b"\xff'\"\\\n", b""]),
+    string_array([b"\x00"]).reshape(()),
+]
+NGRAMS = Case(
+    {"data": string_array([b"a", b"b"]), "data_splits": np.int64([0, 2])},
+    {
+        "separator": b"\xff",
+        "ngram_widths": [2],
+        "left_pad": b"",
+        "right_pad": b"",
+        "pad_width": 0,
+        "preserve_short_sequences": False,
+    },
+)
+RANGE = Case(
+    {"starts": np.float64([0.5]), "limits": np.float64([2.5]), "deltas": np.float64([1])},
+    {"Tsplits": np.dtype("int32")},
+)
+CALLS = {
+    "bits": ("IdentityN", Case({"input": AWKWARD}), {}, AWKWARD),
+    "attrs": ("StringNGrams", NGRAMS, {}, [string_array([b"a\xffb"]), np.int64([0, 1])]),
+    "uncast": ("RaggedRange", RANGE, {}, [np.int32([0, 2]), np.float64([0.5, 1.5])]),
+    "extra": (
+        "ComplexAbs",
+        Case({"x": np.complex128([1e200])}),
+        {"Tout": DtypeAttr("float64")},
+        [np.float64([1e200])],
+    ),
+}
+STORES = ("inline", "json", "json.gz")
+
+
+@pytest.fixture(scope="module")
+def ran(tmp_path_factory):
+    findings = [samples.negative_bin("rejected"), samples.inexact_abs("shown")]
+    findings.append(samples.negative_bin("hostile", title=samples.HOSTILE, backend=samples.HOSTILE))
+    files = {}
+    said = samples.rejection("no")
+    for name, (op, case, extra, _) in CALLS.items():
+        for store in STORES:
+            finding = samples.finding(f"{name}-{store}", op, case, said, said)
+            changes = {"tensorflow_attrs": extra}
+            if store != "inline":
+                path = f"findings/{name}.{store}"
+                data = msgspec.json.encode({"format": 1, "case": encode_case(op, case)})
+                files[path] = gzip.compress(data) if store.endswith("gz") else data
+                changes |= {"case": path, "case_file": path}
+            findings.append(msgspec.structs.replace(finding, **changes))
+    directory = tmp_path_factory.mktemp("reproducers")
+    storage.save(samples.report(findings), directory, files)
+    command = [sys.executable, "-c", RUNNER, directory / "findings"]
+    return json.loads(subprocess.check_output(command))
+
+
+@needs_tensorflow
+@pytest.mark.parametrize("store", STORES)
+@pytest.mark.parametrize("name", CALLS)
+def test_tensorflow_gets_the_exact_case(ran, name, store):
+    *_, expected = CALLS[name]
+    assert ran[f"{name}-{store}"][1] == [fingerprint(output).hex() for output in expected]
+
+
+@needs_tensorflow
+def test_it_prints_tensorflows_answer_beside_the_ports(ran):
+    assert ran["shown"][0].splitlines() == [
+        "TensorFlow: float32 (2,) [5. 5.]",
+        "port.py (recorded): float32[5.0, 5.0000033]",
+    ]
+
+
+@needs_tensorflow
+def test_a_rejection_is_an_answer_like_any_other(ran):
+    rejection, recorded = ran["rejected"][0].splitlines()
+    assert rejection.startswith("TensorFlow rejects it:")
+    assert "non-negative" in rejection
+    assert recorded == "port.py (recorded): int32[1, 0]"
+
+
+@needs_tensorflow
+def test_hostile_text_is_printed_and_never_run(ran):
+    assert ran["hostile"][0].splitlines()[1].startswith(one_line(samples.HOSTILE))
+
+
+def test_hostile_names_stay_strings():
+    source = python_script(samples.hostile_report().findings[0])
+    assert not set(source) & set(samples.RAW)
+    assert samples.HOSTILE in compile(source, "reproducer", "exec").co_consts
+
+
+def test_it_is_readable_and_needs_no_kernelparity():
+    source = python_script(samples.inexact_abs(count=1))
+    assert "x=tf.constant(np.array([complex(3.0, 4.0)], np.complex64))," in source
+    assert "kernelparity" not in source
