@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Layout = Literal["contiguous", "strided", "reversed", "transposed", "reshaped"]
+VIEWS: tuple[Layout, ...] = get_args(Layout)[1:]
 Status = Literal["ok", "rejected", "unsupported", "crashed", "timeout", "malformed"]
 Kind = Literal[
     "value", "shape", "dtype", "accepted", "rejected", "mutated", "malformed", "crashed", "timeout"

@@ -5,14 +5,16 @@ from typing import Literal
 from msgspec import Struct
 
 from kernelparity.capabilities import Capabilities
-from kernelparity.encoding import EncodedCase, Tensor
+from kernelparity.cases import Outcome
+from kernelparity.encoding import EncodedCase, Tensor, decode_tensor
 
 PROTOCOL = 1
 
 # Bytes that one call may write to stderr.
 MAX_LOG_BYTES = 2**24
-# A reply may hold this many bytes, and four times TensorFlow's answer on top.
+# A reply may hold this many bytes, and 32 more for each element of TensorFlow's answer.
 MAX_REPLY_SLACK = 2**25
+_MESSAGE_CHARACTERS = 1000
 
 
 class Greeting(Struct, frozen=True, omit_defaults=True):
@@ -35,7 +37,13 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     """The answer to one request. `mutated` names the inputs that the call changed."""
 
     id: int
-    status: Literal["ok", "rejected", "unsupported", "crashed"]
+    status: Literal["ok", "rejected", "unsupported", "crashed", "malformed"]
     outputs: list[Tensor] = []
     message: str = ""
     mutated: list[str] = []
+
+
+def outcome_of(reply: Reply) -> Outcome:
+    """Raises ValueError if a tensor has the wrong number of bytes."""
+    outputs = tuple(map(decode_tensor, reply.outputs))
+    return Outcome(reply.status, outputs, reply.message[:_MESSAGE_CHARACTERS], tuple(reply.mutated))

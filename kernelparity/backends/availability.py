@@ -1,0 +1,47 @@
+"""Which built-in backends can run on this machine."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from importlib.metadata import packages_distributions, version
+
+from kernelparity.backends.catalog import INSTALL_TENSORFLOW, TFJS_BACKENDS, has_tensorflow
+from kernelparity.ports import tfjs
+
+# In a child, since a broken driver can abort the process that asks.
+_LIST_ADAPTERS = "import json, kernelparity.gpu_wgpu as gpu; print(json.dumps(gpu.adapters()))"
+_NO_ADAPTER = (
+    "No WebGPU adapter. Install a GPU driver, or on Debian the package mesa-vulkan-drivers."
+)
+
+Row = tuple[str, bool, str]
+
+
+def availability() -> Iterator[Row]:
+    """A name, whether it is ready, and what it is or lacks. A row without a name continues one."""
+    if has_tensorflow():
+        package = packages_distributions().get("tensorflow", [None])[0]
+        tensorflow = f"TensorFlow {version(package) if package else ''}".strip()
+        yield "oracle", True, tensorflow
+    else:
+        tensorflow = f"No TensorFlow. {INSTALL_TENSORFLOW}."
+        yield "oracle", False, f"{tensorflow} Until then the reference stands in."
+    yield "reference", True, f"NumPy {version('numpy')}"
+    adapters = _adapters()
+    yield (
+        "wgpu",
+        bool(adapters),
+        f"wgpu {version('wgpu')}; wgpu:NAME picks one of these" if adapters else _NO_ADAPTER,
+    )
+    for adapter in adapters:
+        yield "", False, "  " + ", ".join(filter(None, adapter.values()))
+    yield "xla", has_tensorflow(), tensorflow
+    for name in TFJS_BACKENDS:
+        missing = tfjs.missing(name.removeprefix("tfjs-"))
+        yield name, missing is None, missing or "its packages resolve from this directory"
+
+
+def _adapters() -> list[dict[str, str]]:
+    listing = subprocess.run([sys.executable, "-P", "-c", _LIST_ADAPTERS], capture_output=True)
+    return json.loads(listing.stdout.splitlines()[-1]) if listing.returncode == 0 else []

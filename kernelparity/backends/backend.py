@@ -1,0 +1,160 @@
+"""A backend: a long-lived child that answers cases, under a deadline, and is restarted at need."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Self
+
+import msgspec
+
+from kernelparity.backends.child import Child, ChildFailed
+from kernelparity.backends.framing import Framing
+from kernelparity.backends.protocol import (
+    MAX_REPLY_SLACK,
+    PROTOCOL,
+    Greeting,
+    Reply,
+    Request,
+    outcome_of,
+)
+from kernelparity.cases import Case, Outcome
+from kernelparity.encoding import encode_case
+from kernelparity.errors import CannotRun
+
+_START_SECONDS = 120
+_LEAST_SECONDS_PER_ELEMENT = 2e-6
+# A case may take this many times as long as the port's pace so far suggests.
+_PACE_MARGIN = 10
+_LARGE = 2**14
+_LEAST_PATIENCE = 1.0
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to start a backend. `name` is the backend as typed."""
+
+    name: str
+    command: tuple[str, ...]
+    framing: Framing
+    # A Python exception leaves its process sound; another runtime's crash may not.
+    survives_crash: bool
+
+
+class Backend:
+    def __init__(self, launch: Launch, timeout: float, memory_gib: float) -> None:
+        self.launch = launch
+        self.lost_seconds = 0.0  # to hangs, deaths and the restarts after them
+        self._timeout = timeout
+        self._memory_limit = int(memory_gib * 2**30)
+        self._child: Child | None = None
+        self._greeting: Greeting | None = None
+        self._greeted = False
+        self._calls = 0
+        self._start_seconds = 0.0
+        self._has_hung = False
+        self._slowest_small = 0.0
+        self._seconds_per_element = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self.stop(politely=error is None)
+
+    def spawn(self) -> Child:
+        """Start the child if there is none, without waiting for it."""
+        if self._child is None:
+            try:
+                self._child = Child(self.launch.command, self.launch.framing, self._memory_limit)
+            except OSError as error:
+                raise self._cannot_start(f"{error}. Check the command's path") from None
+        return self._child
+
+    def stop(self, *, politely: bool = True) -> None:
+        """The next call gets a fresh process."""
+        child, self._child, self._greeted = self._child, None, False
+        if child:
+            child.stop(politely=politely)
+
+    @property
+    def greeting(self) -> Greeting:
+        return self._greeting or self._greet()
+
+    def call(self, op: str, case: Case, answer_size: int, *, patient: bool = False) -> Outcome:
+        """Run one case, whose answer should have about `answer_size` elements.
+
+        Once the port has hung, later calls wait less long, unless they are `patient`.
+        """
+        if not self._greeted:
+            self._greet()
+        child, work = self.spawn(), case.work + answer_size
+        began = time.monotonic()
+        try:
+            outcome = self._exchange(child, op, case, self._deadline(work, patient), answer_size)
+        except ChildFailed as failure:
+            self._has_hung |= failure.status == "timeout"
+            outcome, sound = Outcome(failure.status, message=str(failure)), False
+        else:
+            self._note_pace(work, time.monotonic() - began)
+            sound = outcome.status != "crashed" or self.launch.survives_crash
+        if outcome.status not in ("ok", "rejected"):
+            outcome = replace(outcome, stderr=child.stderr_tail)
+        if not sound:
+            self.stop(politely=False)
+            self.lost_seconds += time.monotonic() - began + self._start_seconds
+        return outcome
+
+    def _exchange(self, child: Child, op: str, case: Case, seconds: float, size: int) -> Outcome:
+        self._calls += 1
+        encoded = encode_case(op, case, copy=False)
+        request = self.launch.framing.pack(
+            Request(id=self._calls, **msgspec.structs.asdict(encoded))
+        )
+        # 32 bytes an element leaves room for any dtype in base64; strings follow their inputs.
+        frame = child.exchange(request, seconds, MAX_REPLY_SLACK + 32 * size)
+        try:
+            reply = self.launch.framing.unpack(frame, Reply)
+            if reply.id != self._calls:
+                raise ValueError(f"it has the id {reply.id}, not the request's")
+            return outcome_of(reply)
+        except (ValueError, RecursionError) as error:
+            raise ChildFailed("malformed", f"{error}, in the reply {bytes(frame[:80])!r}") from None
+
+    def _deadline(self, work: int, patient: bool) -> float:
+        base = self._timeout
+        if self._has_hung and not patient:
+            base = min(base, max(_LEAST_PATIENCE, _PACE_MARGIN * self._slowest_small))
+        pace = max(_LEAST_SECONDS_PER_ELEMENT, _PACE_MARGIN * self._seconds_per_element)
+        return base + work * pace
+
+    def _note_pace(self, work: int, seconds: float) -> None:
+        if work < _LARGE:
+            self._slowest_small = max(self._slowest_small, seconds)
+        else:
+            # An average that forgets, so that one slow compilation does not buy minutes.
+            self._seconds_per_element += (seconds / work - self._seconds_per_element) / 4
+
+    def _greet(self) -> Greeting:
+        child, began = self.spawn(), time.monotonic()
+        try:
+            frame = child.exchange(bytearray(), _START_SECONDS, MAX_REPLY_SLACK)
+            greeting = self.launch.framing.unpack(frame, Greeting)
+        except ChildFailed as failure:
+            said = "".join(
+                f", after saying: {line}" for line in child.stderr_tail.splitlines()[-1:]
+            )
+            raise self._cannot_start(f"{failure}{said}. Run it by hand to see why") from None
+        except (ValueError, RecursionError) as error:
+            cause = f"its first line, {bytes(frame[:60])!r}, is no greeting: {error}"
+            raise self._cannot_start(f"{cause}. See docs/protocol.md") from None
+        if greeting.error:
+            raise self._cannot_start(greeting.error)
+        if greeting.protocol != PROTOCOL:
+            cause = f"it speaks protocol {greeting.protocol}, and this kernelparity {PROTOCOL}"
+            raise self._cannot_start(f"{cause}. Upgrade the older of the two")
+        self._greeting, self._greeted = greeting, True
+        self._start_seconds = time.monotonic() - began
+        return greeting
+
+    def _cannot_start(self, cause: str) -> CannotRun:
+        self.stop(politely=False)
+        return CannotRun(f"{self.launch.name} did not start: {cause.rstrip('.')}.")

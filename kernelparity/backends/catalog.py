@@ -1,0 +1,74 @@
+"""From a backend's name, as typed, to the command that starts it."""
+
+import difflib
+import importlib.machinery
+import importlib.util
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from kernelparity.backends.backend import Launch
+from kernelparity.backends.framing import JsonLines, SizedMessagePack
+from kernelparity.errors import CannotRun
+from kernelparity.ports import tfjs
+
+TFJS_BACKENDS = ("tfjs-cpu", "tfjs-wasm", "tfjs-webgl", "tfjs-webgpu")
+BUILT_IN = ("reference", "wgpu", "xla", *TFJS_BACKENDS)
+REFERENCE_MODULE = "kernelparity.reference"
+_MODULES = {"reference": REFERENCE_MODULE, "xla": "kernelparity.ports.xla"}
+INSTALL_TENSORFLOW = "Install it with `pip install tensorflow-cpu`"
+
+
+def has_tensorflow() -> bool:
+    return importlib.util.find_spec("tensorflow") is not None
+
+
+def is_built_in(name: str) -> bool:
+    return name in BUILT_IN or name.startswith("wgpu:")
+
+
+def python_child(name: str, module: str, *arguments: str) -> Launch:
+    # -P keeps files in the current directory from shadowing the modules that we import.
+    command = (sys.executable, "-P", "-m", module, *arguments)
+    return Launch(name, command, SizedMessagePack(), survives_crash=True)
+
+
+def find_backend(name: str, ops: Sequence[str]) -> Launch:
+    """A Python port is asked for its functions for `ops`. Raises CannotRun."""
+    if name.startswith("exec:") or name in TFJS_BACKENDS:
+        return Launch(name, tuple(_command(name)), JsonLines(), survives_crash=False)
+    if name.partition(":")[0] == "wgpu":
+        return python_child(name, "kernelparity.ports.webgpu", name.partition(":")[2], *ops)
+    if name == "xla" and not has_tensorflow():
+        raise CannotRun(f"xla needs TensorFlow. {INSTALL_TENSORFLOW}.")
+    if name.endswith(".py") and not Path(name).is_file():
+        raise CannotRun(f"There is no file {name}. Check the path, from {Path.cwd()}.")
+    if not (name.endswith(".py") or name in _MODULES or _is_module(name)):
+        guess = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(name, BUILT_IN, 1))
+        raise CannotRun(
+            f"Unknown backend {name!r}.{guess} Give one of {', '.join(BUILT_IN)}, a .py path, "
+            "a module name or exec:COMMAND."
+        )
+    return python_child(name, "kernelparity.ports.python_module", _MODULES.get(name, name), *ops)
+
+
+def _command(name: str) -> list[str]:
+    if name in TFJS_BACKENDS:
+        return tfjs.command(name.removeprefix("tfjs-"))
+    try:
+        words = shlex.split(name.removeprefix("exec:"))
+    except ValueError as error:
+        raise CannotRun(f"Cannot read the command in {name!r}: {error}. Mend its quotes.") from None
+    if not words:
+        raise CannotRun("exec: needs a command after it, such as exec:./my_port.")
+    return words
+
+
+def _is_module(name: str) -> bool:
+    """Only the top-level package is looked for, since importing a port may crash."""
+    if not all(part.isidentifier() for part in name.split(".")):
+        return False
+    top = name.partition(".")[0]
+    here = importlib.machinery.PathFinder.find_spec(top, [str(Path.cwd())])
+    return bool(here or top in sys.modules or importlib.util.find_spec(top))

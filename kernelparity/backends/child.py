@@ -1,0 +1,167 @@
+"""One child process that may hang, die, flood its pipes or eat memory without harming its parent."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import IO, cast
+
+import psutil
+
+from kernelparity.backends.framing import Framing
+from kernelparity.backends.protocol import MAX_LOG_BYTES
+from kernelparity.cases import Status
+
+_PIPE_BYTES = 2**20
+_READ_BYTES = 2**16
+_TAIL_BYTES = 2000
+_WATCH_SECONDS = 0.1
+_GRACE_SECONDS = 2.0
+
+
+class ChildFailed(Exception):
+    def __init__(self, status: Status, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def kill_descendants(pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        for process in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+class Child:
+    def __init__(self, command: Sequence[str], framing: Framing, memory_limit: int) -> None:
+        # A session of its own keeps Ctrl-C away from it, and lets us kill all that it starts.
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(
+            command, 0, None, pipe, pipe, pipe, start_new_session=True, pipesize=_PIPE_BYTES
+        )
+        pipes = self._process.stdin, self._process.stdout, self._process.stderr
+        self._pipes = cast(tuple[IO[bytes], ...], pipes)
+        self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
+        self._selector = selectors.PollSelector()
+        for descriptor in self._stdin, self._stdout, self._stderr:
+            os.set_blocking(descriptor, False)
+        self._selector.register(self._stdout, selectors.EVENT_READ)
+        self._selector.register(self._stderr, selectors.EVENT_READ)
+        self._framing = framing
+        self._memory_limit = memory_limit
+        self._received = bytearray()
+        self._log_tail = b""
+        self._logged = 0
+        self._next_watch = time.monotonic() + _WATCH_SECONDS
+
+    @property
+    def stderr_tail(self) -> str:
+        """The end of what it wrote to stderr since the last request."""
+        return self._log_tail.decode(errors="backslashreplace")
+
+    def memory(self) -> int:
+        """The resident bytes of the child and its descendants."""
+        total = 0
+        with suppress(psutil.NoSuchProcess):
+            root = psutil.Process(self._process.pid)
+            for process in root, *root.children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    total += process.memory_info().rss
+        return total
+
+    def exchange(self, request: bytearray, seconds: float, most_bytes: int) -> bytearray:
+        """Send a request, which is used up, and return the next message. Raises ChildFailed."""
+        deadline = time.monotonic() + seconds
+        self._log_tail, self._logged = b"", 0
+        if request:
+            self._write(request)
+        if request:
+            self._selector.register(self._stdin, selectors.EVENT_WRITE)
+        end = self._framing.end(self._received, len(self._received))
+        while end is None:
+            for key, _ in self._selector.select(_WATCH_SECONDS):
+                if key.fd == self._stderr:
+                    self._read_log()
+                elif key.fd == self._stdout:
+                    end = self._framing.end(self._received, self._read_reply(most_bytes))
+                elif not self._write(request):
+                    self._selector.unregister(self._stdin)
+            if end is None and time.monotonic() > deadline:
+                raise ChildFailed("timeout", f"no answer within {seconds:.3g} s")
+            if time.monotonic() > self._next_watch:
+                self._watch(answered=end is not None)
+        if request:
+            raise ChildFailed("malformed", "it wrote to stdout before it had read the request")
+        frame, self._received = self._received, self._received[end:]
+        del frame[end:]
+        return frame
+
+    def _write(self, request: bytearray) -> int:
+        try:
+            del request[: os.write(self._stdin, request)]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            raise self._death() from None
+        return len(request)
+
+    def _read_reply(self, most_bytes: int) -> int:
+        chunk = os.read(self._stdout, _READ_BYTES)
+        if not chunk:
+            raise self._death()
+        self._received += chunk
+        if len(self._received) > most_bytes:
+            raise ChildFailed("malformed", f"its reply is past the limit of {most_bytes:,} bytes")
+        return len(chunk)
+
+    def _read_log(self) -> None:
+        if not self._keep_log() and self._stderr in self._selector.get_map():
+            self._selector.unregister(self._stderr)
+        if self._logged > MAX_LOG_BYTES:
+            raise ChildFailed("malformed", f"it logged over {MAX_LOG_BYTES:,} bytes in one call")
+
+    def _keep_log(self) -> bool:
+        chunk = os.read(self._stderr, _PIPE_BYTES)
+        self._logged += len(chunk)
+        self._log_tail = (self._log_tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+        return bool(chunk)
+
+    def _watch(self, answered: bool) -> None:
+        if self.memory() > self._memory_limit:
+            limit = f"{self._memory_limit / 2**30:g} GiB"
+            raise ChildFailed("crashed", f"it was killed for using more than {limit} of memory")
+        # A process that it started may hold the pipes open after its own death.
+        if not answered and self._process.poll() is not None and not self._selector.select(0):
+            raise self._death()
+        self._next_watch = time.monotonic() + _WATCH_SECONDS
+
+    def _death(self) -> ChildFailed:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE_SECONDS)
+        with suppress(BlockingIOError):
+            self._keep_log()
+        code = self._process.returncode
+        if code is None:
+            return ChildFailed("crashed", "it closed its pipes")
+        if code < 0:
+            return ChildFailed("crashed", f"it died of signal {-code} ({signal.strsignal(-code)})")
+        return ChildFailed("crashed", f"it exited with status {code}")
+
+    def stop(self, *, politely: bool) -> None:
+        """End it and all that it started. A polite stop first lets it see the end of its input."""
+        try:
+            if politely:
+                self._pipes[0].close()
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(_GRACE_SECONDS)
+        finally:
+            if self._process.returncode is None:
+                kill_descendants(self._process.pid)
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+            for pipe in self._pipes:
+                pipe.close()

@@ -1,0 +1,92 @@
+"""What the commands print, beside the report's own terminal rendering."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from kernelparity.cases import Case
+from kernelparity.notation import format_call
+from kernelparity.reports.inert import one_line
+from kernelparity.reports.model import Example, Report
+from kernelparity.reports.standing import exit_code
+from kernelparity.reports.terminal import print_report
+
+if TYPE_CHECKING:
+    from kernelparity.run import check
+    from kernelparity.run.replay import Replay
+    from kernelparity.run.tasks import Task
+
+
+def say(text: str) -> None:
+    """One line, indented as it was. Whatever a port or a file says stays inert."""
+    indent = len(text) - len(text.lstrip(" "))
+    print(" " * indent + one_line(text[indent:]), flush=True)
+
+
+def note(text: str) -> None:
+    print(one_line(text), file=sys.stderr)
+
+
+def conclude(report: Report, out: Path) -> int:
+    print_report(report, Console(), out)
+    return exit_code(report)
+
+
+@contextmanager
+def progress() -> Iterator["check.Progress"]:
+    """A bar on a terminal; in a log, a line for each tenth of the run."""
+    console = Console(stderr=True)
+    columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    doing = TextColumn("{task.description}", markup=False)
+    tenths_said = 0
+    with Progress(
+        *columns, doing, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        row = bar.add_task("starting", total=1.0)
+
+        def update(done: float, running: Sequence["Task"]) -> None:
+            nonlocal tenths_said
+            described = one_line(", ".join(f"{task.backend} {task.op}" for task in running[:3]))
+            bar.update(row, completed=min(done, 0.999), description=described)
+            if not console.is_terminal and running and int(done * 10) > tenths_said:
+                tenths_said = int(done * 10)
+                note(f"{done:4.0%} {described}")
+
+        yield update
+
+
+def show_replay(result: "Replay", backend: str, earlier: Sequence[Case]) -> None:
+    from kernelparity.search.examples import describe, example_of
+
+    trial, op = result.trial, result.trial.question.op.name
+    oracle = "TensorFlow" if result.oracle == "tensorflow" else "the reference, for TensorFlow"
+    if trial.symptom is None:
+        forgiven = ", ".join(sorted(trial.verdict.allowances))
+        say(format_call(op, trial.question.case))
+        say(f"  {oracle}: {describe(trial.question.expected)}")
+        say(f"  {backend}: {describe(trial.actual)}")
+        say(f"They agree{f', by the allowance {forgiven}' if forgiven else ''}.")
+        return
+
+    def show(example: Example, before: Sequence[Case]) -> None:
+        for case in before:
+            say(f"After {format_call(op, case)}")
+        say(example.call)
+        say(f"  {oracle}: {example.expected.text}")
+        say(f"  {backend}: {example.actual.text}")
+        for line in example.actual.stderr.splitlines()[-8:]:
+            say(f"    {line}")
+        say(f"They differ ({trial.verdict.kind}): {example.difference}")
+
+    show(example_of(trial), earlier)
+    if (smallest := result.smallest) and smallest.case.key != trial.question.case.key:
+        say("")
+        say("Shrunk:")
+        show(smallest.example, smallest.earlier)
+    if smallest and smallest.flaky:
+        say(f"It is flaky: {smallest.flaky.failures} of {smallest.flaky.tries} tries failed.")

@@ -1,0 +1,68 @@
+"""The options that several commands share."""
+
+import math
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+from kernelparity.run.defaults import OUT
+
+DEFAULT_OUT = Path(OUT)
+
+
+def positive(value: float | None) -> float | None:
+    if value is not None and not (math.isfinite(value) and value > 0):
+        raise typer.BadParameter(f"{value} is not a positive number.")
+    return value
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise typer.BadParameter(f"{text!r} is not I/N with I from 1 to N.", param_hint="'--shard'")
+    return int(match[1]), int(match[2])
+
+
+Ops = Annotated[
+    list[str] | None,
+    Option(
+        "--op", metavar="NAME", help="An op, by TensorFlow's name or the function's. [default: all]"
+    ),
+]
+OpFiles = Annotated[
+    list[str] | None, Option("--op-file", metavar="FILE", help="A file that defines more ops.")
+]
+Seed = Annotated[
+    int, Option(min=0, max=2**53, metavar="N", help="The same seed gives the same cases.")
+]
+Cases = Annotated[
+    int | None,
+    Option(
+        min=0,
+        metavar="N",
+        help="Cases drawn for each op, beside its fixed cases and sweeps. [default: 1000]",
+    ),
+]
+Profile = Annotated[
+    Literal["portable", "strict"],
+    Option(help="Forgive what a correct port may do, or only what TensorFlow itself varies in."),
+]
+Tier = Annotated[
+    Literal["quick", "standard", "deep"],
+    Option(help="How large the cases get: thousands of elements, 2^24, or past 256 MiB."),
+]
+Oracle = Annotated[
+    Literal["tensorflow", "reference"] | None,
+    Option(help="Who gives the right answers. [default: TensorFlow where it is installed]"),
+]
+Timeout = Annotated[
+    float,
+    Option(metavar="SECONDS", callback=positive, help="For one small case. Large ones get longer."),
+]
+Memory = Annotated[
+    float, Option(metavar="GIB", callback=positive, help="A backend that uses more is killed.")
+]
+Out = Annotated[Path, Option(metavar="DIR", help="Where the report goes.")]

@@ -1,0 +1,79 @@
+"""The commands for targets without Python: `export` and `judge`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from kernelparity.cli import options
+from kernelparity.errors import CannotRun
+from kernelparity.run import defaults
+
+
+def export(
+    out: Annotated[
+        Path, Option(metavar="FILE", help="JSON lines; compressed if it ends in .gz.")
+    ] = Path("vectors.jsonl"),
+    ops: options.Ops = None,
+    seed: options.Seed = 0,
+    cases: options.Cases = None,
+    dtypes: Annotated[
+        list[str] | None,
+        Option("--dtype", metavar="NAME", help="A dtype that the target has. [default: all]"),
+    ] = None,
+    max_elements: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Leave out cases with more elements in or out."),
+    ] = None,
+    profile: options.Profile = "portable",
+    tier: options.Tier = "quick",
+    oracle: options.Oracle = None,
+    op_files: options.OpFiles = None,
+) -> None:
+    """Write seeded cases with TensorFlow's answers and the accepted interval of each float."""
+    import msgspec
+
+    from kernelparity.capabilities import Capabilities
+    from kernelparity.cli import display
+    from kernelparity.encoding import DTYPES
+    from kernelparity.run.export import export as write
+    from kernelparity.run.preparation import make_settings
+
+    if strays := [dtype for dtype in dtypes or [] if dtype not in DTYPES]:
+        raise CannotRun(f"Unknown dtype {strays[0]!r}. Give one of {', '.join(DTYPES)}.")
+    settings = make_settings(
+        ["reference"],
+        ops or [],
+        op_files or [],
+        oracle,
+        seed=seed,
+        cases=defaults.CASES if cases is None else cases,
+        profile=profile,
+        tier=tier,
+    )
+    capabilities = msgspec.convert({"dtypes": dtypes or None}, Capabilities)
+    written, left_out = write(settings, capabilities, max_elements, out)
+    by = (
+        "TensorFlow"
+        if settings.oracle == "tensorflow"
+        else "the reference, standing in for TensorFlow"
+    )
+    display.say(f"{out}: {written:,} vectors, answered by {by}.")
+    if left_out:
+        display.say(f"{left_out:,} cases were left out, as too large or as quirks of the oracle.")
+
+
+def judge(
+    vectors: Annotated[Path, Argument(metavar="VECTORS", help="What export wrote.")],
+    answers: Annotated[Path, Argument(metavar="ANSWERS", help="The target's replies, one a line.")],
+    op_files: options.OpFiles = None,
+    out: options.Out = options.DEFAULT_OUT,
+) -> int:
+    """Judge answers that were recorded elsewhere, and write a report. Exits as check would."""
+    from kernelparity.cli import display
+    from kernelparity.reports import storage
+    from kernelparity.run.answers import judge_answers
+
+    bundle = judge_answers(vectors, answers, op_files or [])
+    storage.save(bundle.report, out, bundle.files)
+    return display.conclude(bundle.report, out)

@@ -1,0 +1,91 @@
+"""The rule for RaggedRange: lengths are exact, and float values may be rounded another way."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kernelparity.arguments import ragged_range_rows
+from kernelparity.cases import Array, Case, Outcome, Profile
+from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule, band_around
+from kernelparity.floats import flush, is_subnormal, quantum
+
+RANGE_ROUNDING = Allowance(
+    "range-rounding",
+    "TensorFlow fills a float row by repeated addition. Under the portable profile a value may be "
+    "as far from the exact start + i*delta as rounding explains. A row's length may never differ.",
+)
+
+
+def columns(case: Case) -> list[Array]:
+    """Starts, limits and deltas with one element a row; no rows where their shapes disagree."""
+    inputs = list(case.inputs.values())
+    try:
+        rows = ragged_range_rows(*inputs)
+    except ValueError:
+        return [tensor.ravel()[:0] for tensor in inputs]
+    return [tensor if tensor.ndim else np.repeat(tensor, rows) for tensor in inputs]
+
+
+def unflushed_lengths(start: Array, limit: Array, delta: Array) -> Array:
+    """Float row lengths in arithmetic that keeps subnormals; NaN or infinite for an invalid row."""
+    wrong_way = ((delta > 0) & (limit < start)) | ((delta < 0) & (limit > start))
+    return np.where(wrong_way, 0, np.ceil(np.abs((limit - start) / delta)))
+
+
+def meets_subnormals(start: Array, limit: Array, delta: Array) -> Array:
+    """For each row, whether its length is worked out with a subnormal number."""
+    span = limit - start
+    quotient_is_tiny = (span != 0) & (np.abs(span / delta) <= np.finfo(span.dtype).tiny)
+    return is_subnormal(np.stack([start, limit, delta, span])).any(axis=0) | quotient_is_tiny
+
+
+def _bands(case: Case, outputs: Outputs, at: Array, profile: Profile) -> Iterator[Band]:
+    if profile == "strict":
+        return
+    splits, values = outputs.values()
+    rows = np.searchsorted(splits, at, side="right") - 1
+    starts, _, deltas = columns(case)
+    limits, index = np.finfo(values.dtype), at - splits[rows]
+    start, travelled = (
+        starts[rows].astype(np.longdouble),
+        index * deltas[rows].astype(np.longdouble),
+    )
+    exact = start + travelled
+    step = np.minimum(quantum(starts), quantum(deltas))[rows].astype(np.longdouble)
+    reach = np.maximum(np.maximum(np.abs(start), np.abs(exact)), np.abs(values[at]))
+    # Each of the i additions errs by u times its result; a closed form rounds i and i*delta too.
+    unit = limits.eps / 2 + np.finfo(np.longdouble).eps
+    radius = unit * (index * reach + 2 * np.abs(travelled))
+    never_rounds = np.maximum(reach, np.abs(travelled)) <= step * 2.0 ** (limits.nmant + 1)
+    radius = np.where(never_rounds, 0, radius)
+    band, fine = band_around(RANGE_ROUNDING, exact, radius, values.dtype), step < limits.tiny
+    # Additions that cancel give +0. Only a start of -0 is -0, and start + 0*delta turns it to +0.
+    low = np.where((band.low == 0) & (index > 0), np.abs(band.low), band.low)
+    low = np.where(index == 0, values[at], low)
+    yield Band(RANGE_ROUNDING, low, band.high).only(~fine & ~np.isnan(band.low))
+    # The start, and one value near zero, may each be flushed or kept.
+    lost = np.where((index > 0) | is_subnormal(values[at]), 2 * np.longdouble(limits.tiny), 0)
+    yield band_around(SUBNORMALS, exact, radius + lost, values.dtype).only(fine)
+
+
+def _alternatives(case: Case, profile: Profile) -> Iterator[tuple[Allowance, Outcome]]:
+    """Keeping subnormals can change a row's length, and whether its delta is zero."""
+    inputs = columns(case)
+    if profile == "strict" or inputs[0].dtype.kind != "f" or not meets_subnormals(*inputs).any():
+        return
+    for start, limit, delta in inputs, [flush(column) for column in inputs]:
+        lengths = unflushed_lengths(start, limit, delta)
+        if not delta.all() or not lengths.sum(dtype=float) <= np.iinfo(case["Tsplits"]).max:
+            yield SUBNORMALS, Outcome("rejected")
+            continue
+        counts = lengths.astype(np.int64)
+        splits = np.concatenate([[0], np.cumsum(counts)])
+        index = np.arange(splits[-1]) - np.repeat(splits[:-1], counts)
+        values = np.repeat(start, counts) + index * np.repeat(delta, counts).astype(np.longdouble)
+        yield (
+            SUBNORMALS,
+            Outcome("ok", (splits.astype(case["Tsplits"]), values.astype(start.dtype))),
+        )
+
+
+RANGE_RULE = Rule([RANGE_ROUNDING, SUBNORMALS], {"rt_dense_values": _bands}, _alternatives)

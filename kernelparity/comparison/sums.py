@@ -1,0 +1,105 @@
+"""The rule for Bincount and DenseBincount: float sums in any order."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from kernelparity.cases import Array, Case, Profile
+from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule, band_around
+from kernelparity.floats import flush, is_subnormal, quantum
+
+SUM_ORDER = Allowance(
+    "sum-order",
+    "A bin's float weights may be added in any order, and under the portable profile in a wider "
+    "accumulator. A sum that is exact in every order must still be exact.",
+)
+
+
+def sum_rule(values: str, output: str, *, by_row: bool) -> Rule:
+    """`values` names the input that chooses the bins."""
+    return Rule([SUM_ORDER, SUBNORMALS], {output: partial(_bands, values, by_row)})
+
+
+def _bands(
+    values: str, by_row: bool, case: Case, outputs: Outputs, at: Array, profile: Profile
+) -> Iterator[Band]:
+    if case.attrs.get("binary_output"):
+        return
+    (output,) = outputs.values()
+    rows = np.atleast_2d(case[values]) if by_row else case[values].reshape(1, -1)
+    size, expected = int(case["size"]), output.ravel()[at]
+    place_of_bin = np.full(output.size, -1)
+    place_of_bin[at] = np.arange(at.size)
+    kept = rows < size
+    places = place_of_bin[(rows + np.arange(len(rows))[:, None] * size)[kept]]
+    weights = case["weights"] if case["weights"].size else np.ones(rows.shape, expected.dtype)
+    terms, places = weights.reshape(rows.shape)[kept][places >= 0], places[places >= 0]
+    yield from _Sums(flush(terms), places, expected, profile).bands(SUM_ORDER)
+    if profile == "portable":
+        kept_sums = _Sums(terms, places, expected, profile)
+        yield from kept_sums.bands_with_subnormals()
+
+
+class _Sums:
+    """What can be said of each bin's sum without knowing the order of its terms."""
+
+    def __init__(self, terms: Array, places: Array, expected: Array, profile: Profile) -> None:
+        self._places, self._expected, self._terms = places, expected, terms
+        self._limits = limits = np.finfo(terms.dtype)
+        wide = np.where(np.isfinite(terms), terms, 0).astype(np.longdouble)
+        self._gains = self._per_bin(np.add, np.maximum(wide, 0), 0)
+        self._losses = self._per_bin(np.add, np.maximum(-wide, 0), 0)
+        self._count = self._per_bin(np.add, (terms != 0).astype(np.int64), 0)
+        step = self._per_bin(np.minimum, quantum(terms), np.inf).astype(np.longdouble)
+        self._can_underflow = step < limits.tiny
+        # Every partial sum is a multiple of `step` between -losses and gains.
+        exact = np.maximum(self._gains, self._losses) <= step * 2.0 ** (limits.nmant + 1)
+        # Each of the n-1 additions errs by at most u times the sum of the magnitudes, in any order
+        # (Jeannerod and Rump, 2013). Our own wide sums need the same term.
+        unit = limits.eps / 2 + np.finfo(np.longdouble).eps
+        additions = np.maximum(self._count - 1, 0)
+        self._radius = np.where(exact, 0, additions * unit * (self._gains + self._losses))
+        # Two terms have one order. Only a wider accumulator, rounding twice, can change their sum.
+        self._has_leeway = self._count > (2 if profile == "strict" else 1)
+
+    def _per_bin(self, combine: np.ufunc, values: Array, start: Any) -> Array:
+        results = np.full(self._expected.size, start, values.dtype)
+        combine.at(results, self._places, values)
+        return results
+
+    def _holds(self, term_is: Array) -> Array:
+        return self._per_bin(np.logical_or, term_is, False)
+
+    def bands(self, allowance: Allowance) -> Iterator[Band]:
+        dtype, largest = self._expected.dtype, self._limits.max
+        has_nan = self._holds(np.isnan(self._terms))
+        has_top, has_bottom = (self._holds(self._terms == end) for end in (np.inf, -np.inf))
+        finite = ~(has_nan | has_top | has_bottom)
+        # Any partial sum that is flushed loses less than the smallest normal number.
+        flushed = np.where(self._can_underflow & (self._count > 2), self._count - 1, 0)
+        radius = self._radius + flushed * np.longdouble(self._limits.tiny)
+        band = band_around(allowance, self._gains - self._losses, radius, dtype)
+        # A sum starts at +0, so only flushing can make it -0.
+        low = np.where((band.low == 0) & ~self._can_underflow, np.abs(band.low), band.low)
+        strictly_flushed = (self._count <= 2) & is_subnormal(low)
+        yield Band(allowance, low, band.high).only(finite & self._has_leeway & ~strictly_flushed)
+        zero = np.zeros_like(self._expected)
+        yield Band(allowance, -zero, zero).only(
+            (self._expected == 0) & self._can_underflow & (self._count > 1)
+        )
+        # Whether a partial sum overflows depends on the order too.
+        rises = has_top | (self._has_leeway & (self._gains + self._radius > largest))
+        falls = has_bottom | (self._has_leeway & (self._losses + self._radius > largest))
+        top = np.full_like(zero, np.inf)
+        yield Band(allowance, top, top, rises & falls).only(rises & ~has_bottom & ~has_nan)
+        yield Band(allowance, -top, -top, rises & falls).only(falls & ~has_top & ~has_nan)
+
+    def bands_with_subnormals(self) -> Iterator[Band]:
+        finite = ~self._holds(~np.isfinite(self._terms))
+        # A lone subnormal is kept or it is not. Among several, each step may keep or flush.
+        steps = np.where(self._count > 1, self._count, 0)
+        radius = self._radius + steps * np.longdouble(self._limits.tiny)
+        band = band_around(SUBNORMALS, self._gains - self._losses, radius, self._expected.dtype)
+        yield band.only(finite & self._can_underflow)

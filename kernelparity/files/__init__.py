@@ -1,0 +1,1 @@
+"""The files that users keep or write: cases, known findings and vectors."""

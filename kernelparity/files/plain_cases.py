@@ -1,0 +1,137 @@
+"""Cases from named arguments: plain values as typed, arrays as saved, or our own encoding."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, get_args, get_origin
+
+import msgspec
+import numpy as np
+
+from kernelparity.cases import Array, Case, Layout, dtype_name
+from kernelparity.encoding import DTYPES, Attr, decode_attr, numpy_dtype
+from kernelparity.files import plain_tensors
+from kernelparity.ops.record import Op
+
+
+@contextmanager
+def _field(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def arguments_of(plain: Mapping[str, Any]) -> dict[str, Any]:
+    """Arguments stand under `inputs` and `attrs`, or directly in the case."""
+    arguments = {k: v for k, v in plain.items() if k not in ("op", "inputs", "attrs", "format")}
+    for group in "inputs", "attrs":
+        members = plain.get(group, {})
+        if not isinstance(members, dict):
+            raise ValueError(f"{group} must give each argument by name")
+        if twice := arguments.keys() & members.keys():
+            raise ValueError(f"{min(twice)} is given twice")
+        arguments |= members
+    return arguments
+
+
+def case_from_plain(op: Op, plain: Mapping[str, Any]) -> Case:
+    """Raises a ValueError that names the field."""
+    arguments = arguments_of(plain)
+    with _field("layout"):
+        layout = msgspec.convert(arguments.pop("layout", "contiguous"), Layout)
+    common = None if "dtype" in op.attrs else arguments.pop("dtype", None)
+    names = [*(name.removesuffix("[]") for name in op.inputs), *op.attrs]
+    if strays := [name for name in arguments if name not in names]:
+        raise ValueError(f"{op.name} has no argument {strays[0]!r:.40}, only {', '.join(names)}")
+    defaults = {name: kind for name, kind in op.attrs.items() if not _is_type(kind)}
+    if missing := [name for name in names if name not in arguments and name not in defaults]:
+        raise ValueError(f"{op.name} needs {' and '.join(missing)} too")
+    attrs = {}
+    for name, kind in op.attrs.items():
+        with _field(name):
+            attrs[name] = _attr(arguments[name], kind) if name in arguments else kind
+    return Case(_inputs(op, arguments, common), attrs, layout)
+
+
+def _inputs(op: Op, arguments: Mapping[str, Any], common: Any) -> dict[str, Any]:
+    if common is not None and not any(common in dtypes for dtypes in op.inputs.values()):
+        raise ValueError(f"dtype: no input of {op.name} can be {common!r:.40}")
+    inputs: dict[str, Any] = {}
+    for declared, dtypes in op.inputs.items():
+        name = declared.removesuffix("[]")
+        # Bare values follow the inputs that may be tied to them, such as a range's other two.
+        peers = [arguments[n] for n, d in op.inputs.items() if d == dtypes and n in arguments]
+        with _field(name):
+            if name == declared:
+                inputs[name] = _tensor(arguments[name], dtypes, common, peers)
+            elif isinstance(members := arguments[name], list):
+                inputs[name] = [_tensor(member, dtypes, common, members) for member in members]
+            else:
+                raise ValueError("it must be a list of tensors")
+    return inputs
+
+
+def _tensor(plain: Any, dtypes: Sequence[str], common: Any, peers: Sequence[Any]) -> Array:
+    if isinstance(plain, np.ndarray):
+        found: str | None = dtype_name(plain.dtype)
+    else:
+        stated = (plain_tensors.declared_dtype(peer) for peer in (plain, *peers))
+        found = next(filter(None, stated), common if common in dtypes else None)
+    if found is not None and found not in dtypes:
+        raise ValueError(f"it is {found:.40}, but must be {' or '.join(dtypes)}. Convert it first")
+    if isinstance(plain, np.ndarray):
+        return plain
+    if found is not None or len(dtypes) == 1:
+        return plain_tensors.tensor_from_plain(plain, found or dtypes[0], implied=False)
+    widest = max((plain_tensors.implied_dtype(peer, dtypes) for peer in peers), key=dtypes.index)
+    return plain_tensors.tensor_from_plain(plain, widest, implied=True)
+
+
+def _is_type(kind: Any) -> bool:
+    return isinstance(kind, type) or get_origin(kind) is list
+
+
+def _attr(plain: Any, kind: Any) -> Any:
+    """`kind` is the attribute's type, or its default."""
+    if isinstance(plain, np.ndarray):
+        plain = plain.tolist()
+    if isinstance(plain, dict) and "type" in plain:
+        plain = decode_attr(msgspec.convert(plain, Attr))
+    if get_origin(kind) is list or isinstance(kind, list):
+        if not isinstance(plain, list):
+            raise ValueError("it must be a list")
+        return [_attr(member, next(iter(get_args(kind) or kind), int)) for member in plain]
+    wanted = kind if isinstance(kind, type) else type(kind)
+    if issubclass(wanted, np.dtype):
+        name = plain.decode() if isinstance(plain, bytes) else plain
+        name = dtype_name(name) if isinstance(name, np.dtype) else name
+        if name not in DTYPES:
+            raise ValueError(f'{plain!r:.40} is no dtype, such as "int32"')
+        return numpy_dtype(name)
+    if wanted is bytes and not isinstance(plain, bytes):
+        return plain_tensors.string_from_plain(plain)
+    if wanted is float and type(plain) is int:
+        return float(plain)
+    if type(plain) is not wanted or (wanted is int and not -(2**63) <= plain < 2**63):
+        example = {bool: "true or false", int: "an integer of at most 64 bits"}.get(
+            wanted, "a number"
+        )
+        raise ValueError(f"it must be {example}, not {plain!r:.40}")
+    return plain
+
+
+def case_to_plain(case: Case) -> dict[str, Any]:
+    def plain(value: Any) -> Any:
+        match value:
+            case list():
+                return list(map(plain, value))
+            case np.ndarray():
+                return plain_tensors.tensor_to_plain(value)
+            case np.dtype():
+                return dtype_name(value)
+            case bytes():
+                return plain_tensors.string_to_plain(value)
+        return value
+
+    arguments = {name: plain(value) for name, value in {**case.inputs, **case.attrs}.items()}
+    return arguments if case.layout == "contiguous" else {**arguments, "layout": case.layout}

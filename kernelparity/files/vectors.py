@@ -1,0 +1,114 @@
+"""Vectors: cases with the oracle's answers, as JSON lines that a target can judge by itself.
+
+A vector is also a request of the protocol, so a port's replies to a vector file are its answers.
+"""
+
+import gzip
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from kernelparity.backends.protocol import Request
+from kernelparity.cases import Case, Outcome, Profile
+from kernelparity.comparison.verdict import Judge
+from kernelparity.encoding import Tensor, decode_tensor, encode_tensor
+from kernelparity.files.reading import blaming, check_format
+from kernelparity.reports.model import Identity, Tier
+
+FORMAT = 1
+MAX_LINE_MIB = 1024
+
+
+class Interval(Struct, frozen=True):
+    """For each float of output number `output`: what the allowance accepts, -0 being below +0.
+
+    NaN bounds accept no number. `nan` marks the elements that may be NaN.
+    """
+
+    allowance: str
+    output: int
+    low: Tensor
+    high: Tensor
+    nan: Tensor
+
+
+class Accepted(Struct, frozen=True, omit_defaults=True):
+    """An acceptable outcome. An element may equal that of `outputs`, or lie in any interval."""
+
+    status: Literal["ok", "rejected"]
+    outputs: list[Tensor] = []
+    intervals: list[Interval] = []
+    allowance: str = ""
+
+
+class Origin(Struct, frozen=True):
+    """How the file was made. It has `count` lines, with the ids 1 to `count`."""
+
+    oracle: Identity
+    seed: int
+    profile: Profile
+    tier: Tier
+    count: int
+
+
+class Vector(Request, frozen=True, kw_only=True):
+    """`expected` is the oracle's outcome. `alternatives` are others that the profile accepts."""
+
+    format: int
+    origin: Origin
+    expected: Accepted
+    alternatives: list[Accepted] = []
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def accepted_of(judge: Judge, case: Case, outcome: Outcome, allowance: str = "") -> Accepted:
+    if outcome.status != "ok":
+        return Accepted("rejected", allowance=allowance)
+    intervals = [
+        Interval(
+            band.allowance.name,
+            index,
+            *(
+                encode_tensor(np.broadcast_to(part, tensor.size).reshape(tensor.shape))
+                for part in (band.low, band.high, band.nan)
+            ),
+        )
+        for index, tensor in enumerate(outcome.outputs)
+        if tensor.size
+        for band in judge.bands(case, outcome, index, np.arange(tensor.size))
+        if np.any(band.nan) or not np.isnan(band.low).all()
+    ]
+    return Accepted("ok", list(map(encode_tensor, outcome.outputs)), intervals, allowance)
+
+
+def expected_of(vector: Vector) -> Outcome:
+    return Outcome(vector.expected.status, tuple(map(decode_tensor, vector.expected.outputs)))
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, with its place as `file:line`."""
+    most = MAX_LINE_MIB * 2**20
+    with blaming(path), gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        text = io.TextIOWrapper(file, "utf-8-sig")
+        for number, line in enumerate(iter(lambda: text.readline(most), ""), 1):
+            if len(line) == most:
+                raise ValueError(f"line {number} is past the limit of {MAX_LINE_MIB} MiB")
+            if not line.isspace():
+                yield f"{path}:{number}", line
+
+
+def read_vectors(path: Path) -> Iterator[tuple[str, Vector]]:
+    """Each vector with its place in the file. Raises CannotRun."""
+    for where, line in numbered_lines(path):
+        with blaming(where):
+            check_format(msgspec.json.decode(line, type=_Versioned).format, FORMAT)
+            vector = msgspec.json.decode(line, type=Vector)
+        yield where, vector

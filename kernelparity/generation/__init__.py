@@ -1,0 +1,1 @@
+"""Making cases: named choices, and NumPy code that expands them into tensors."""

@@ -1,0 +1,112 @@
+"""The source of a generator's choices.
+
+A generator makes a few named choices, its recipe, and expands them into tensors with NumPy. Under
+Hypothesis the choices are draws. In a sweep some are pinned by name and the rest are random.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from kernelparity.capabilities import Capabilities
+from kernelparity.cases import Array, Case
+from kernelparity.generation.sizes import DRAWN_SIZES, factorise
+
+Option = TypeVar("Option")
+Pins = Mapping[str, Any]
+MAX_RANK = 8
+POSITIONS = ("first", "last", "deep", "anywhere")
+
+
+class OutsideCapabilities(Exception):
+    """The backend's capabilities leave no such case."""
+
+
+class Draw:
+    """`rng` makes the bulk data. `made` is the recipe so far; as pins it gives the same case."""
+
+    def __init__(
+        self,
+        below: Callable[[int], int],
+        capabilities: Capabilities,
+        pins: Pins,
+        sweep: bool = False,
+    ) -> None:
+        self._below = below
+        self._pins = pins
+        self._sweep = sweep
+        self.capabilities = capabilities
+        self.made: dict[str, Any] = {}
+
+    def pick(self, name: str, options: Sequence[Option]) -> Option:
+        """One of the options, unless a sweep pins `name` to some value, which may be any."""
+        if name not in self._pins and not options:
+            raise OutsideCapabilities(name)
+        choice = self._pins[name] if name in self._pins else options[self._below(len(options))]
+        self.made[name] = choice
+        return choice
+
+    def chance(self, name: str, one_in: int = 2) -> bool:
+        return self.pick(name, [False] * (one_in - 1) + [True])
+
+    def dtype(self, name: str, dtypes: Sequence[str]) -> np.dtype[Any]:
+        """One of those dtypes that the backend has."""
+        available = self.capabilities.among(dtypes)
+        if self.pick(name, available) not in available:
+            raise OutsideCapabilities(name)
+        return np.dtype(self.made[name])
+
+    def size(self, name: str, least: int = 0, most: int = 5000) -> int:
+        """Mostly tiny, often beside a power of two or a block size, now and then in the thousands.
+
+        Only a sweep's pin goes past `most`.
+        """
+        size = self.pick(name, DRAWN_SIZES)
+        if size > most and not (self._sweep and name in self._pins):
+            size = self.made[name] = size % (most + 1)
+        return max(size, least)
+
+    def shape(self, elements: int, most_rank: int = MAX_RANK) -> tuple[int, ...]:
+        """A shape of that many elements, of any rank that the backend has."""
+        ranks = [1] * 8 + [2] * 4 + [3, *range(MAX_RANK + 1)] + [0] * (4 if elements == 1 else 0)
+        top = self.capabilities.rank_up_to(most_rank)
+        rank = self.pick("rank", [r for r in ranks if r <= top and (r or elements == 1)])
+        if rank == 0 and elements != 1:
+            raise OutsideCapabilities("rank")
+        return factorise(elements, rank, self.pick("form", range(2**16)) if rank > 1 else 0)
+
+    def plant(self, array: Array, value: Any) -> None:
+        """Put one value first, last or deep inside the array, if it has any elements."""
+        if array.size:
+            array.flat[self.position(array.size)] = value
+
+    def position(self, count: int) -> int:
+        anywhere = int(self.rng.integers(count))
+        deep = count // 2 + anywhere * 7 // 16
+        places = {"first": 0, "last": count - 1, "deep": deep, "anywhere": anywhere}
+        return places[self.pick("position", POSITIONS)]
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.pick("seed", range(2**32)))
+
+
+Generator = Callable[[Draw], Case]
+
+
+def grid(**axes: Any) -> Iterator[Pins]:
+    """Pins for every combination of the axes. An axis is a list, tuple or range, or one value."""
+    spread: Iterable[Sequence[Any]] = (
+        axis if isinstance(axis, list | tuple | range) else [axis] for axis in axes.values()
+    )
+    return (dict(zip(axes, choices, strict=True)) for choices in itertools.product(*spread))
+
+
+def largest_pin(pins: Pins) -> int:
+    """A rough size for a sweep's case, known before the case is made."""
+    sizes = (pins.get(axis, 1) for axis in ("elements", "rows", "length", "bins"))
+    return math.prod(max(size, 1) for size in sizes)

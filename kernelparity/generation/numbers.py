@@ -1,0 +1,121 @@
+"""Arrays of numbers that find faults: edges, whole ranges, special values and repeats."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from kernelparity.cases import Array
+from kernelparity.generation.draw import Draw
+
+Dtype = np.dtype[Any]
+Rng = np.random.Generator
+
+ARRANGEMENTS = ("shuffled", "shuffled", "shuffled", "constant", "few", "runs", "sorted", "falling")
+# Larger arrays repeat a block. Its length is prime, so no wrapped index lands on an equal element.
+_BLOCK = 131_101
+
+
+@cache
+def integer_edges(dtype: Dtype) -> Array:
+    """The values at which a narrower integer, or a float, stops holding them."""
+    limits = np.iinfo(dtype)
+    powers = [0] + [2**bits for bits in (7, 8, 11, 15, 16, 24, 30, 31, 32, 53, 62, 63)]
+    edges = {sign * power + step for power in powers for sign in (1, -1) for step in (-1, 0, 1)}
+    return np.array(sorted(edge for edge in edges if limits.min <= edge <= limits.max), dtype)
+
+
+@cache
+def special_floats(dtype: Dtype) -> Array:
+    limits = np.finfo(dtype)
+    subnormal = [
+        limits.smallest_subnormal,
+        limits.tiny / 3,
+        limits.tiny - limits.smallest_subnormal,
+    ]
+    normal = [limits.tiny, limits.eps, 1, 2 / limits.eps, limits.max / 2, limits.max]
+    magnitudes = np.array([0, *subnormal, *normal, np.inf, np.nan], dtype)
+    return np.concatenate([magnitudes, -magnitudes])
+
+
+def signs(rng: Rng, count: int) -> Array:
+    return rng.integers(0, 2, count, np.int8) * 2 - 1
+
+
+def floats_between(rng: Rng, dtype: Dtype, count: int, low: Any, high: Any) -> Array:
+    """Either sign, a full random mantissa, and a binary exponent from `low` to `high`."""
+    digits = np.finfo(dtype).nmant
+    mantissas = (1 + rng.integers(0, 2**digits, count) * 2.0**-digits) * signs(rng, count)
+    return np.asarray(np.ldexp(mantissas, rng.integers(low, high + 1, count)).astype(dtype))
+
+
+def any_magnitude(rng: Rng, dtype: Dtype, count: int) -> Array:
+    """Every bit length of an integer, or every normal exponent of a float, equally often."""
+    if dtype.kind == "f":
+        return floats_between(rng, dtype, count, np.finfo(dtype).minexp, np.finfo(dtype).maxexp - 1)
+    limits = np.iinfo(dtype)
+    full = rng.integers(limits.min, limits.max, count, dtype, endpoint=True)
+    return np.asarray(full >> rng.integers(0, limits.bits, count, dtype))
+
+
+def _small(rng: Rng, dtype: Dtype, count: int) -> Array:
+    return np.asarray(rng.integers(1, 10, count) * signs(rng, count), dtype)
+
+
+def _ordinary(rng: Rng, dtype: Dtype, count: int) -> Array:
+    if dtype.kind == "f":
+        return floats_between(rng, dtype, count, -8, 8)
+    return rng.integers(-1000, 1000, count, dtype)
+
+
+def _edges(rng: Rng, dtype: Dtype, count: int) -> Array:
+    edges = special_floats(dtype) if dtype.kind == "f" else integer_edges(dtype)
+    return edges[rng.integers(len(edges), size=count)]
+
+
+def _extreme(rng: Rng, dtype: Dtype, count: int) -> Array:
+    if dtype.kind == "f":
+        top = np.finfo(dtype).maxexp - 1
+        return floats_between(rng, dtype, count, top - 2, top)
+    return rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, count, dtype, endpoint=True)
+
+
+def _tiny(rng: Rng, dtype: Dtype, count: int) -> Array:
+    if dtype.kind == "f":
+        bottom = np.finfo(dtype).minexp
+        return floats_between(rng, dtype, count, bottom - 3, bottom + 2)
+    return rng.integers(-1, 2, count, dtype)
+
+
+STYLES: dict[str, Callable[[Rng, Dtype, int], Array]] = {
+    "small": _small,
+    "ordinary": _ordinary,
+    "any magnitude": any_magnitude,
+    "edges": _edges,
+    "extreme": _extreme,
+    "tiny": _tiny,
+    "zeros": lambda rng, dtype, count: np.zeros(count, dtype),
+}
+
+
+def arranged(draw: Draw, count: int, make: Callable[[int], Array], name: str = "order") -> Array:
+    """`count` values from `make`, as they come, or with repeats, or in order."""
+    order, rng = draw.pick(name, ARRANGEMENTS), draw.rng
+    block = make(min(count, _BLOCK))
+    if block.size > 1 and order != "shuffled":
+        if order == "constant":
+            block = block[np.zeros(block.size, np.intp)]
+        elif order == "few":
+            block = block[rng.integers(min(block.size, 3), size=block.size)]
+        elif order == "runs":
+            block = block[np.arange(block.size) // rng.choice([2, 3, 8, 64])]
+        else:
+            block = np.sort(block) if order == "sorted" else np.sort(block)[::-1].copy()
+    return block if block.size == count else np.resize(block, count)
+
+
+def numbers(draw: Draw, dtype: Dtype, count: int, name: str = "values") -> Array:
+    """A vector of integers or floats in one of the `STYLES`, which is chosen as `name`."""
+    style = STYLES[draw.pick(name, list(STYLES))]
+    return arranged(draw, count, lambda n: style(draw.rng, dtype, n), f"{name} order")

@@ -1,0 +1,52 @@
+"""All that the engine knows of an op."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kernelparity.capabilities import Capabilities
+from kernelparity.cases import Case, Profile, function_name
+from kernelparity.comparison.rule import Rule
+from kernelparity.comparison.verdict import Judge
+from kernelparity.generation.draw import Generator, Pins
+from kernelparity.regions import Regions, Rows
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Op:
+    """One op of `tf.raw_ops`. docs/adding-an-op.md explains each field by example."""
+
+    # The signature, in TensorFlow's names. A name that ends in `[]` is a list of tensors.
+    name: str
+    inputs: Mapping[str, Sequence[str]]  # each input's dtypes, simplest first
+    attrs: Mapping[str, Any] = field(default_factory=dict)  # each one's default, or else its type
+    outputs: Sequence[str]
+    tensorflow_attrs: Callable[[Case], Mapping[str, Any]] = lambda case: {}  # not a port's concern
+    # An upper bound on the elements of the answer, so that no call is made that asks for too many.
+    output_size: Callable[[Case], float] = lambda case: case.work
+
+    # The cases. `invalid` breaks one rule. A sweep pins some choices of the generator.
+    valid: Generator
+    invalid: Generator | None = None
+    edge_cases: Sequence[Case] = ()
+    sweeps: Sequence[Pins] = ()
+    invalid_sweeps: Sequence[Pins] = ()
+    deep_sweeps: Sequence[Pins] = ()
+
+    # Judging and explaining.
+    rule: Rule = field(default_factory=Rule)
+    regions: Callable[[Case], Regions] | None = None  # by default: dtypes, rank and size
+    rows: Rows | None = None
+    simpler: Callable[[Case], Iterable[Case]] = lambda case: ()  # steps that change several inputs
+
+    @property
+    def function(self) -> str:
+        return function_name(self.name)
+
+    def judge(self, profile: Profile, capabilities: Capabilities) -> Judge:
+        return Judge(self.rule, self.outputs, profile, capabilities)
+
+    def dtypes_of(self, tensor: str) -> Sequence[str]:
+        """The dtypes of an input, or of a member of one, such as `splits[0]`."""
+        name = tensor.partition("[")[0]
+        return self.inputs.get(name) or self.inputs[f"{name}[]"]

@@ -1,0 +1,65 @@
+"""The ops of a run: the built-in five, those of installed packages, and those of the user's files."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from kernelparity.errors import CannotRun
+from kernelparity.importing import load_module
+from kernelparity.ops import (
+    bincount,
+    complex_abs,
+    dense_bincount,
+    ragged_range,
+    string_to_hash_bucket_fast,
+)
+from kernelparity.ops.record import Op
+
+BUILT_IN_OPS = tuple(
+    module.OP
+    for module in (string_to_hash_bucket_fast, bincount, dense_bincount, ragged_range, complex_abs)
+)
+ENTRY_POINT_GROUP = "kernelparity.ops"
+
+
+@cache
+def load_ops(op_files: tuple[str, ...] = ()) -> dict[str, Op]:
+    """By TensorFlow's name. A file, or an entry point's module, offers every Op at its top level."""
+    ops = {op.name: op for op in BUILT_IN_OPS}
+    for source in *(point.module for point in entry_points(group=ENTRY_POINT_GROUP)), *op_files:
+        for op in _ops_in(source):
+            if ops.setdefault(op.name, op) is not op:
+                raise CannotRun(f"{source} defines {op.name} a second time. Keep only one of them.")
+    return ops
+
+
+def _ops_in(source: str) -> list[Op]:
+    if source.endswith(".py") and not Path(source).is_file():
+        raise CannotRun(f"There is no op file {source}. Check the path, from {Path.cwd()}.")
+    try:
+        module = load_module(source)
+    except CannotRun as error:
+        raise CannotRun(f"Cannot load the ops in {source}: {error}.") from None
+    if found := [value for value in vars(module).values() if isinstance(value, Op)]:
+        return found
+    raise CannotRun(f"{source} defines no Op at its top level. See docs/adding-an-op.md.")
+
+
+def find_op(name: str, op_files: Sequence[str] = ()) -> Op:
+    """By TensorFlow's name or the function's."""
+    ops = load_ops(tuple(op_files))
+    for op in ops.values():
+        if name in (op.name, op.function):
+            return op
+    guess = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, ops, 1))
+    raise CannotRun(
+        f"Unknown op {name!r}.{guess} Give one of {', '.join(ops)}, or add it with --op-file."
+    )
+
+
+def select_ops(names: Iterable[str], op_files: Sequence[str]) -> list[Op]:
+    """The named ops, in the registry's order; all of them if none is named."""
+    chosen = {find_op(name, op_files).name for name in names}
+    return [op for op in load_ops(tuple(op_files)).values() if not chosen or op.name in chosen]

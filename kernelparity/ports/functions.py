@@ -1,0 +1,104 @@
+"""A module of Python functions, as a backend."""
+
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import ModuleType
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from kernelparity.backends.protocol import PROTOCOL, Greeting, Reply, Request
+from kernelparity.backends.serving import Answerer, printable
+from kernelparity.capabilities import Capabilities
+from kernelparity.cases import Array, dtype_name, function_name
+from kernelparity.encoding import DTYPES, decode_case, encode_tensor
+from kernelparity.errors import CannotRun
+from kernelparity.ports.layouts import lay_out
+
+# Larger results are not kept to be looked at again: they would double the memory.
+_MOST_WATCHED_BYTES = 2**22
+
+
+def host(
+    module: ModuleType, ops: Sequence[str], versions: Mapping[str, str]
+) -> tuple[Greeting, Answerer]:
+    """Offer those of `ops` for which the module has a function."""
+    found = {op: getattr(module, function_name(op), None) for op in ops}
+    functions = {op: function for op, function in found.items() if callable(function)}
+    declared = _declaration(module, "CAPABILITIES", dict[str, Capabilities])
+    if strays := set(declared) - {op for op in declared if hasattr(module, function_name(op))}:
+        raise CannotRun(f"CAPABILITIES names {min(strays)}, which has no function. Remove it")
+    greeting = Greeting(
+        PROTOCOL,
+        name=module.__name__,
+        versions={"numpy": np.__version__, **versions}
+        | _declaration(module, "VERSIONS", dict[str, str]),
+        ops={op: declared.get(op, Capabilities()) for op in functions},
+    )
+    return greeting, _Caller(functions)
+
+
+def _declaration(module: ModuleType, name: str, kind: Any) -> Any:
+    try:
+        return msgspec.convert(getattr(module, name, {}), kind)
+    except msgspec.ValidationError as error:
+        raise CannotRun(f"its {name} is malformed: {error}. See docs/porting.md") from None
+
+
+class _Caller:
+    def __init__(self, functions: Mapping[str, Callable[..., Any]]) -> None:
+        self._functions = functions
+        self._last_results: list[tuple[Array, Array]] = []  # each as returned, and a copy
+
+    def __call__(self, request: Request) -> Reply:
+        case = decode_case(request)
+        handed = case.having(**{name: lay_out(t, case.layout) for name, t in case.tensors()})
+        watched = list(zip(case.tensors(), handed.tensors(), strict=True))
+        reply, results = self._call(request, {**handed.inputs, **handed.attrs})
+        mutated = [name for (name, before), (_, after) in watched if not _same(before, after)]
+        if not all(_same(result, copy) for result, copy in self._last_results):
+            mutated.append("the previous call's result")
+        self._last_results = [(r, r.copy()) for r in results if r.nbytes <= _MOST_WATCHED_BYTES]
+        return msgspec.structs.replace(reply, mutated=mutated)
+
+    def _call(self, request: Request, arguments: dict[str, Any]) -> tuple[Reply, list[Array]]:
+        try:
+            returned = self._functions[request.op](**arguments)
+        except NotImplementedError as error:
+            return Reply(request.id, "unsupported", message=printable(error)), []
+        except ValueError as error:
+            return Reply(request.id, "rejected", message=printable(error)), []
+        except Exception as error:
+            traceback.print_exc()
+            message = printable(f"{type(error).__name__}: {error}")
+            return Reply(request.id, "crashed", message=message), []
+        try:
+            results = list(_arrays(returned))
+        except Exception as error:
+            return Reply(request.id, "malformed", message=printable(error)), []
+        return Reply(request.id, "ok", [encode_tensor(r, copy=False) for r in results]), results
+
+
+def _arrays(returned: Any) -> Iterator[Array]:
+    if isinstance(returned, tuple | list):
+        for member in returned:
+            yield from _arrays(member)
+        return
+    if not hasattr(returned, "__array__"):
+        raise TypeError(f"it returned a {type(returned).__name__} where an array belongs")
+    array = np.asarray(returned)
+    if dtype_name(array.dtype) not in DTYPES:
+        raise TypeError(f"it returned an array of {array.dtype}, which no TensorFlow op does")
+    if array.dtype.kind == "O" and not all(isinstance(item, bytes) for item in array.flat):
+        raise TypeError("it returned an object array that holds something other than bytes")
+    yield array
+
+
+def _same(first: Array, second: Array) -> bool:
+    if (first.shape, first.dtype) != (second.shape, second.dtype):
+        return False
+    if first.dtype.kind == "O":
+        return bool(first.ravel().tolist() == second.ravel().tolist())
+    bits = f"u{min(first.itemsize, 8)}"
+    return bool((first.ravel().view(bits) == second.ravel().view(bits)).all())

@@ -1,0 +1,10 @@
+"""Serves a Python port: `python -m kernelparity.ports.python_module PATH_OR_MODULE OP...`."""
+
+import sys
+
+from kernelparity.backends.serving import serve
+from kernelparity.importing import load_module
+from kernelparity.ports.functions import host
+
+if __name__ == "__main__":
+    serve(lambda: host(load_module(sys.argv[1]), sys.argv[2:], {}))

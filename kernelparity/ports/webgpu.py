@@ -1,0 +1,22 @@
+"""Serves the WebGPU kernels: `python -m kernelparity.ports.webgpu ADAPTER OP...`."""
+
+import sys
+
+from kernelparity import gpu_wgpu
+from kernelparity.backends.protocol import Greeting
+from kernelparity.backends.serving import Answerer, serve
+from kernelparity.errors import CannotRun
+from kernelparity.ports.functions import host
+
+
+def _start(adapter: str, *ops: str) -> tuple[Greeting, Answerer]:
+    try:
+        if adapter:
+            gpu_wgpu.use_adapter(adapter)
+        return host(gpu_wgpu, ops, gpu_wgpu.describe())
+    except RuntimeError as error:
+        raise CannotRun(str(error)) from None
+
+
+if __name__ == "__main__":
+    serve(lambda: _start(*sys.argv[1:]))

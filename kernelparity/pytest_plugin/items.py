@@ -1,0 +1,98 @@
+"""The differential suite as pytest items. Each does one task and hands its bundle to the controller."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import msgspec
+import pytest
+
+from kernelparity.errors import CannotRun
+from kernelparity.files.pinned import Pinned
+from kernelparity.reports.inert import one_line
+from kernelparity.reports.merge import Bundle, merge
+from kernelparity.reports.model import Report
+from kernelparity.run.settings import Settings
+from kernelparity.run.tasks import Task, counted_tasks
+from kernelparity.run.worker import Worker
+
+
+class Orders(msgspec.Struct):
+    """What the controller tells its workers, which may share no disk with it."""
+
+    settings: Settings
+    pinned: list[Pinned]
+
+
+def item_tasks(settings: Settings) -> dict[str, list[Task]]:
+    """By the item's name: one for each backend, op and shard."""
+
+    def place(task: Task) -> tuple[int, int, int]:
+        return settings.ops.index(task.op), task.shard, settings.backends.index(task.backend)
+
+    grouped = (
+        list(tasks) for _, tasks in groupby(sorted(counted_tasks(settings), key=place), place)
+    )
+    return {
+        one_line(
+            f"{tasks[0].op}[{tasks[0].backend}-{tasks[0].shard}of{settings.shard_count}]"
+        ): tasks
+        for tasks in grouped
+    }
+
+
+class Suite(pytest.Collector):
+    """Holds the one worker, and so the one oracle, of this process."""
+
+    def __init__(self, *, orders: Orders, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.orders = orders
+        self._worker: Worker | None = None
+
+    def collect(self) -> Iterator["Comparison"]:
+        for name, tasks in item_tasks(self.orders.settings).items():
+            own = [task.having(self.orders.pinned) for task in tasks]
+            yield Comparison.from_parent(self, name=name, tasks=own)
+
+    @property
+    def worker(self) -> Worker:
+        if self._worker is None:
+            self._worker = Worker(self.orders.settings)
+            self.config.add_cleanup(self._worker.__exit__)
+        return self._worker
+
+
+class Comparison(pytest.Item):
+    def __init__(self, *, tasks: Sequence[Task], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._tasks = tasks
+        self.outcome: Bundle | CannotRun | None = None
+        self.add_marker("kernelparity")
+
+    def runtest(self) -> None:
+        assert isinstance(self.parent, Suite)
+        try:
+            self.outcome = merge([self.parent.worker.run(task) for task in self._tasks])
+        except CannotRun as error:
+            self.outcome = error
+            raise pytest.fail.Exception(one_line(str(error)), pytrace=False) from None
+        (result,) = self.outcome.report.results
+        if problems := list(_problems(self.outcome.report)):
+            pytest.fail("\n".join(map(one_line, problems)), pytrace=False)
+        if not result.compared:
+            why = "supports none of its cases" if result.implemented else "does not have it"
+            pytest.skip(one_line(f"{result.op} was not compared: {result.backend} {why}"))
+
+    def reportinfo(self) -> tuple[Any, int, str]:
+        return self.path, 0, self.name
+
+
+def _problems(report: Report) -> Iterator[str]:
+    for finding in report.findings:
+        if finding.status == "new":
+            yield f"{finding.id} {finding.op} {finding.title}"
+            yield from (f"  after {call}" for call in finding.earlier)
+            yield f"  {finding.smallest.call}"
+            yield f"  {report.run.oracle.name}: {finding.smallest.expected.text}"
+            yield f"  {finding.backend}: {finding.smallest.actual.text}"
+    yield from (f"The known finding {entry.id} is stale: {entry.now}" for entry in report.stale)

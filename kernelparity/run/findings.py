@@ -1,0 +1,114 @@
+"""A survey and its faults as the report holds them, with the case files."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from kernelparity.encoding import encode_attr, encode_case
+from kernelparity.files.accepting import entry_text
+from kernelparity.files.case_files import INLINE_ELEMENTS, StoredCase, case_file_bytes
+from kernelparity.notation import format_call
+from kernelparity.oracle.quirks import QUIRKS
+from kernelparity.reports.merge import Bundle
+from kernelparity.reports.model import Finding, Report
+from kernelparity.search.investigation import Specimen
+from kernelparity.search.places import Place, Spot
+from kernelparity.search.survey import Survey
+from kernelparity.search.triage import Fault
+
+_VERBS = {
+    "value": "gives wrong values",
+    "shape": "gives the wrong shape",
+    "dtype": "gives the wrong dtype",
+    "rejected": "rejects a valid input",
+    "mutated": "changes memory that is not its own",
+    "malformed": "sends a malformed reply",
+    "crashed": "crashes",
+    "timeout": "hangs",
+}
+
+
+def bundle_of(frame: Report, survey: Survey, faults: Sequence[Fault], seconds: float) -> Bundle:
+    """`frame` is the report without results or findings."""
+    found = [_finding_of(fault, survey) for fault in faults]
+    explained = [*survey.op.rule.allowances, *(q for q in QUIRKS if q.op == survey.op.name)]
+    report = replace(
+        frame,
+        results=[survey.result(seconds)],
+        findings=[finding for finding, _ in found],
+        glossary={term.name: term.description for term in explained},
+    )
+    return Bundle(report, {finding.case_file: content for finding, content in found})
+
+
+def _finding_of(fault: Fault, survey: Survey) -> tuple[Finding, bytes]:
+    """The finding, and the content of its case file."""
+    op, specimen = survey.op, fault.specimen
+    named = repr((survey.backend, op.name, *specimen.symptom, specimen.case.key))
+    finding_id = fault.id or hashlib.sha256(named.encode()).hexdigest()[:10]
+    large = sum(case.work for case in (specimen.case, *specimen.earlier)) > INLINE_ELEMENTS
+    case_file = f"findings/{finding_id}.json{'.gz' if large else ''}"
+
+    def in_order(regions: Spot) -> list[str]:
+        return sorted(
+            regions, key=lambda r: (survey.regions.index(r) if r in survey.regions else -1, r)
+        )
+
+    conditions = [in_order(regions) for regions in fault.conditions]
+    worst = max(fault.mismatches, key=lambda mismatch: mismatch.severity, default=None)
+    example = specimen.example
+    is_worse = worst and worst.severity > (example.max_ulp or 0, example.wrong_elements)
+    passing = sum(any(map(fault.explains, _spots(place, specimen))) for place in survey.passes)
+    finding = Finding(
+        id=finding_id,
+        backend=survey.backend,
+        op=op.name,
+        status=fault.status,
+        kind=specimen.symptom.kind,
+        output=specimen.symptom.output,
+        title=_title(specimen, conditions, in_order(specimen.clue), len(op.outputs) > 1),
+        case=case_file if large else encode_case(op.name, specimen.case),
+        case_file=case_file,
+        smallest=example,
+        worst=worst.example() if worst and is_worse else None,
+        earlier=[format_call(op.name, case) for case in specimen.earlier],
+        flaky=specimen.flaky,
+        shrunk=specimen.shrunk,
+        conditions=conditions,
+        regions=in_order(specimen.regions),
+        occurrences=len(fault.mismatches),
+        matching=len(fault.mismatches) + passing,
+        tensorflow_attrs={n: encode_attr(v) for n, v in op.tensorflow_attrs(specimen.case).items()},
+        reason=fault.reason,
+    )
+    stored = StoredCase(op, specimen.case, specimen.earlier, survey.backend)
+    entry = entry_text(finding, None if large else stored)
+    return replace(finding, known_entry=entry), case_file_bytes(stored, compressed=large)
+
+
+def _spots(place: Place, specimen: Specimen) -> Iterable[Spot]:
+    return place.spots if specimen.symptom.kind == "value" else [place.touched]
+
+
+def _title(specimen: Specimen, conditions: list[list[str]], clue: list[str], several: bool) -> str:
+    needed = (
+        [r for r in conditions[0] if not r.startswith("oracle:")] if len(conditions) == 1 else []
+    )
+    kind, output = specimen.symptom
+    if kind == "accepted":
+        broken = [region for region in (*needed, *clue) if region.startswith("invalid:")][:1]
+        needed = [region for region in needed if region not in broken]
+        title = f"accepts {_listed(broken) or 'an input'} that TensorFlow rejects"
+    else:
+        title = _VERBS[kind] + (f" in {output}" if output and several else "")
+    if needed:
+        title += f"{',' if kind == 'accepted' else ''} with {_listed(needed)}"
+    if specimen.earlier:
+        title += ", after an earlier call"
+    return title + (", now and then" if specimen.flaky else "")
+
+
+def _listed(regions: Sequence[str]) -> str:
+    labels = [region.partition(": ")[2] for region in regions]
+    return " and ".join(filter(None, [", ".join(labels[:-1]), *labels[-1:]]))

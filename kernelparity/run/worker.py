@@ -1,0 +1,164 @@
+"""Doing one task: run the pinned cases, survey the batch, and triage its mismatches."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Self
+
+from msgspec.structs import replace
+
+from kernelparity.backends.catalog import REFERENCE_MODULE
+from kernelparity.capabilities import Capabilities
+from kernelparity.generation.plan import Batch, Recipe, plan
+from kernelparity.oracle.client import Oracle
+from kernelparity.reports.merge import Bundle
+from kernelparity.reports.model import Identity, Result
+from kernelparity.run.findings import bundle_of
+from kernelparity.run.pinning import run_pinned, stale
+from kernelparity.run.recorded import recorded, recorded_version, vouch_for
+from kernelparity.run.settings import Settings
+from kernelparity.run.tasks import Task
+from kernelparity.search.investigation import MOST_LOST_IN_SURVEY
+from kernelparity.search.survey import MOST_KEPT, Survey
+from kernelparity.search.triage import triage
+from kernelparity.search.trials import Question, Rig, Skip, fit
+
+_SNAPSHOT_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A task's partial report so far, and the share of its cases that are done."""
+
+    bundle: Bundle
+    done: float
+
+
+@dataclass
+class _Paper:
+    """A batch's cases, with the oracle's answers to the small ones, kept for the next backend."""
+
+    key: tuple[str, Capabilities, Batch]
+    recipes: Sequence[Recipe]
+    answered: dict[int, Question | Skip] = field(default_factory=dict)
+
+
+class Worker:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.oracle = Oracle(settings.oracle)
+        self.oracle.backend.spawn()  # TensorFlow loads while we make cases
+        self._vouched: set[str] = set()
+        self._paper: _Paper | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.oracle.backend.stop(politely=False)
+
+    def oracle_identity(self) -> Identity:
+        greeting = self.oracle.backend.greeting
+        if self.oracle.name == "tensorflow":
+            return Identity("tensorflow", greeting.versions)
+        vectors = {"vectors": f"recorded from TensorFlow {recorded_version()}"}
+        return Identity("reference", greeting.versions | vectors)
+
+    def vouch(self, op: str) -> None:
+        if self.oracle.name == "reference" and op not in self._vouched:
+            vouch_for(self.oracle, self._settings.op(op))
+            self._vouched.add(op)
+
+    def run(self, task: Task, publish: Callable[[Snapshot], None] | None = None) -> Bundle:
+        """Raises CannotRun if the backend or the oracle does not start."""
+        settings, op = self._settings, self._settings.op(task.op)
+        with settings.backend(task.backend) as backend:
+            greeting = backend.greeting
+            if op.name in greeting.ops:
+                rig = Rig(
+                    op, op.judge(settings.profile, greeting.ops[op.name]), self.oracle, backend
+                )
+                bundle = self._search(rig, task, publish)
+                self.oracle.recycle_if_grown()
+                return bundle
+        absent = "the backend no longer has this op"
+        report = replace(
+            settings.empty_report(self.oracle_identity(), [task.shard]),
+            backends={task.backend: Identity(greeting.name, greeting.versions)},
+            results=[Result(backend=task.backend, op=op.name, implemented=False)],
+            stale=[stale(entry, absent) for entry in task.pinned if entry.role == "known"],
+        )
+        return Bundle(report, {})
+
+    def _search(self, rig: Rig, task: Task, publish: Callable[[Snapshot], None] | None) -> Bundle:
+        greeting = rig.backend.greeting
+        # The reference is never scored against itself, only against what TensorFlow once said.
+        on_vectors = self.oracle.name == "reference" and greeting.name == REFERENCE_MODULE
+        began = time.monotonic()
+        count, questions = self._recorded(rig, task) if on_vectors else self._planned(rig, task)
+        planning = time.monotonic() - began
+        self.vouch(task.op)
+        frame = self._settings.empty_report(self.oracle_identity(), [task.shard])
+        began = time.monotonic() - planning  # without the wait for the oracle to start
+        pinned, survey = run_pinned(rig, task.pinned), Survey(task.backend, rig.op, rig.judge)
+        identity = Identity(greeting.name, greeting.versions)
+        frame = replace(frame, backends={task.backend: identity}, stale=pinned.stale)
+
+        def bundle(final: bool) -> Bundle:
+            investigator = rig if final and not on_vectors else None
+            faults = triage(survey, pinned.standing, investigator, pinned.replayed)
+            seconds = time.monotonic() - began
+            return bundle_of(replace(frame, partial=not final), survey, faults, seconds)
+
+        next_snapshot = 0.0
+        for index, (question, recipe) in enumerate(questions):
+            if isinstance(question, Question):
+                survey.record(rig.run(question), recipe)
+            elif question:
+                survey.skip(question)
+            if rig.backend.lost_seconds > MOST_LOST_IN_SURVEY:
+                survey.counts["abandoned"] = count - index - 1
+                break
+            now = time.monotonic()
+            if (
+                task.seconds is not None
+                and now > began + task.seconds
+                and survey.counts["compared"]
+            ):
+                break
+            if publish and now > next_snapshot:
+                publish(Snapshot(bundle(final=False), index / count))
+                next_snapshot = now + max(_SNAPSHOT_SECONDS, 20 * (time.monotonic() - now))
+        if publish and survey.mismatches:
+            publish(Snapshot(bundle(final=False), 1.0))
+        return bundle(final=True)
+
+    def _planned(self, rig: Rig, task: Task) -> tuple[int, "_Questions"]:
+        key = task.op, rig.judge.capabilities, task.batch
+        if self._paper is None or self._paper.key != key:
+            self._paper = _Paper(key, plan(rig.op, rig.judge.capabilities, task.batch))
+        return len(self._paper.recipes), _questions(rig, self._paper)
+
+    def _recorded(self, rig: Rig, task: Task) -> tuple[int, "_Questions"]:
+        batch = task.batch
+        pairs = list(recorded(rig.op))[batch.part :: batch.parts] if batch.fixed else []
+        return len(pairs), (
+            (fit(rig.op, rig.judge, case, expected), partial(lambda kept: kept, case))
+            for case, expected in pairs
+        )
+
+
+_Questions = Iterator[tuple[Question | Skip | None, Recipe]]
+
+
+def _questions(rig: Rig, paper: _Paper) -> _Questions:
+    """None for a case that the backend's capabilities leave out."""
+    for index, recipe in enumerate(paper.recipes):
+        question = paper.answered.get(index)
+        if question is None and (case := recipe()):
+            question = rig.ask(case)
+            del case
+            if isinstance(question, Question) and question.size <= MOST_KEPT:
+                paper.answered[index] = question
+        yield question, recipe

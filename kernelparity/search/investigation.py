@@ -1,0 +1,190 @@
+"""From a mismatch to a specimen: the smallest case that shows it, and what else it takes.
+
+A case that fails every time, in a fresh process too, stands alone. One that fails only after
+other calls keeps the shortest sequence of them. One that comes and goes is flaky, with its rate.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from kernelparity.cases import Array, Case
+from kernelparity.reports.model import Example, Flakiness
+from kernelparity.search.examples import example_of
+from kernelparity.search.places import Spot
+from kernelparity.search.reducers import shorten
+from kernelparity.search.shrinking import shrink
+from kernelparity.search.survey import MOST_KEPT, Mismatch
+from kernelparity.search.trials import Question, Rig, Skip, Symptom, Trial
+
+# The seconds that one op may lose to a port's hangs and deaths, in the survey and in all.
+MOST_LOST_IN_SURVEY, MOST_LOST = 40.0, 90.0
+_TRIALS, _FRESH_TRIALS = 1200, 30
+_REPEATS, _FLAKY_TRIES = 24, 300
+
+Wanted = Callable[[Spot], bool]
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """`clue` is where the case fails; `regions` is everywhere that it lies."""
+
+    symptom: Symptom
+    case: Case
+    example: Example
+    clue: Spot
+    regions: Spot
+    earlier: tuple[Case, ...] = ()
+    flaky: Flakiness | None = None
+    shrunk: bool = True
+
+
+def _plainest(clues: frozenset[Spot], wanted: Wanted) -> Spot:
+    return min(clues, key=lambda clue: (not wanted(clue), len(clue), sorted(clue)))
+
+
+def as_found(mismatch: Mismatch, wanted: Wanted, flaky: Flakiness | None = None) -> Specimen:
+    clue, regions = _plainest(mismatch.clues, wanted), mismatch.place.touched
+    example = mismatch.example()
+    return Specimen(
+        mismatch.symptom, mismatch.case, example, clue, regions | clue, (), flaky, False
+    )
+
+
+def specimen_of(
+    trial: Trial,
+    wanted: Wanted = bool,
+    earlier: tuple[Case, ...] = (),
+    flaky: Flakiness | None = None,
+    shrunk: bool = True,
+) -> Specimen:
+    assert trial.symptom is not None
+    clue, question = _plainest(trial.clues, wanted), trial.question
+    regions, example = question.place.touched | clue, example_of(trial)
+    return Specimen(trial.symptom, question.case, example, clue, regions, earlier, flaky, shrunk)
+
+
+class Investigation:
+    """Every step keeps the mismatch's symptom, a `wanted` clue, and breaks no further rule."""
+
+    def __init__(self, rig: Rig, mismatch: Mismatch, wanted: Wanted) -> None:
+        self._rig, self._mismatch, self._wanted = rig, mismatch, wanted
+        self._failing: Trial | None = None  # the latest trial that showed the fault
+
+    def run(self) -> Specimen:
+        question = self._rig.ask(self._mismatch.case)
+        if isinstance(question, Skip) or self._exhausted:
+            return as_found(self._mismatch, self._wanted)
+        repeats = self._repeat(question, _REPEATS)
+        if all(repeats) and (specimen := self._standing_alone(question)):
+            return specimen
+        # The first try follows some other call, so it alone may differ for a steady reason.
+        if len(set(repeats[1:])) < 2 and (specimen := self._with_history(question)):
+            return specimen
+        return self._flaky(question)
+
+    def shrink_in_place(self, case: Case) -> Trial | None:
+        """Just the shrinking, in the process as it is. None if no smaller case fails."""
+        self._shrink(case, self._fails_now, _TRIALS)
+        return self._failing
+
+    @property
+    def _exhausted(self) -> bool:
+        return self._rig.backend.lost_seconds > MOST_LOST
+
+    def _shows(self, trial: Trial) -> bool:
+        if trial.symptom != self._mismatch.symptom or not any(map(self._wanted, trial.clues)):
+            return False
+        self._failing = trial
+        return True
+
+    def _fails_now(self, question: Question) -> bool:
+        return self._shows(self._rig.run(question))
+
+    def _fails_fresh(self, question: Question, earlier: Sequence[Case] = ()) -> bool:
+        return not self._exhausted and self._shows(self._rig.run_fresh(question, tuple(earlier)))
+
+    def _repeat(self, question: Question, most: int) -> list[bool]:
+        """Fewer times if the case is large, or if failing costs the port its process."""
+        results: list[bool] = []
+        deaths = 0
+        while len(results) < max(min(most, most * MOST_KEPT // 8 // (question.size + 1)), 1):
+            lost = self._rig.backend.lost_seconds
+            results.append(self._fails_now(question))
+            deaths += self._rig.backend.lost_seconds > lost
+            if self._exhausted or deaths >= (2 if all(results) else 10):
+                break
+        return results
+
+    def _shrink(
+        self, case: Case, fails: Callable[[Question], bool], trials: int
+    ) -> Question | Skip:
+        broken = self._mismatch.place.touched.union(*self._mismatch.clues)
+
+        def still_fails(candidate: Case) -> bool:
+            if self._exhausted or isinstance(question := self._rig.ask(candidate), Skip):
+                return False
+            strays = question.place.touched - broken
+            return not any(name.startswith("invalid:") for name in strays) and fails(question)
+
+        return self._rig.ask(shrink(self._rig.op, case, still_fails, trials))
+
+    def _specimen(self, earlier: Sequence[Case] = (), flaky: Flakiness | None = None) -> Specimen:
+        if self._failing is None:
+            return as_found(self._mismatch, self._wanted, flaky)
+        return specimen_of(self._failing, self._wanted, tuple(earlier), flaky, not self._exhausted)
+
+    def _standing_alone(self, question: Question) -> Specimen | None:
+        smallest = self._shrink(question.case, self._fails_now, _TRIALS)
+        if self._exhausted:
+            return self._specimen()
+        if isinstance(smallest, Skip) or not self._fails_fresh(smallest):
+            return None
+        return self._specimen() if all(self._repeat(smallest, _REPEATS)) else None
+
+    def _with_history(self, question: Question) -> Specimen | None:
+        earlier = self._needed_history(question)
+        if earlier is None:
+            return None
+
+        def keep(indices: Array) -> bool:
+            kept = [earlier[index] for index in indices]
+            if failed := self._fails_fresh(question, kept):
+                earlier[:] = kept
+            return failed
+
+        shorten(len(earlier), _limited(keep, 2 * _FRESH_TRIALS))
+        self._shrink(question.case, lambda q: self._fails_fresh(q, earlier), _FRESH_TRIALS)
+        assert self._failing is not None
+        last = self._failing.question
+        if len(earlier) == 1:
+            fails = lambda case: self._fails_fresh(last, [case])  # noqa: E731
+            earlier = [shrink(self._rig.op, earlier[0], fails, _FRESH_TRIALS // 2)]
+        tries = [self._fails_fresh(last, earlier) for _ in range(3)]
+        return self._specimen(earlier, None if all(tries) else Flakiness(sum(tries) + 1, 4))
+
+    def _needed_history(self, question: Question) -> list[Case] | None:
+        """Ever more of the calls that came before, until a fresh process fails twice."""
+        recipes = self._mismatch.earlier()
+        for count in sorted({min(count, len(recipes)) for count in (0, 1, 8, 128, len(recipes))}):
+            earlier = [case for recipe in recipes[len(recipes) - count :] if (case := recipe())]
+            if self._fails_fresh(question, earlier) and self._fails_fresh(question, earlier):
+                return earlier
+        return None
+
+    def _flaky(self, question: Question) -> Specimen:
+        self._failing = None
+        repeats = self._repeat(question, _FLAKY_TRIES)
+        if any(repeats):
+            tries = min(3 * len(repeats) // sum(repeats), _FLAKY_TRIES)
+            smallest = self._shrink(
+                question.case, lambda q: any(self._fails_now(q) for _ in range(tries)), _TRIALS // 8
+            )
+            if isinstance(smallest, Question):
+                repeats = self._repeat(smallest, _FLAKY_TRIES)
+        # The failure that brought us here counts as a try.
+        return self._specimen(flaky=Flakiness(sum(repeats) + 1, len(repeats) + 1))
+
+
+def _limited(attempt: Callable[[Array], bool], most: int) -> Callable[[Array], bool]:
+    turns = iter(range(most))
+    return lambda indices: next(turns, None) is not None and attempt(indices)

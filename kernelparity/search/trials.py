@@ -1,0 +1,136 @@
+"""One case through the oracle and a backend, to a verdict."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from kernelparity.backends.backend import Backend
+from kernelparity.cases import Case, Kind, Outcome
+from kernelparity.comparison.verdict import Judge, Verdict
+from kernelparity.ops.record import Op
+from kernelparity.oracle.client import Oracle
+from kernelparity.oracle.quirks import find_quirk
+from kernelparity.search.places import Place, Spot, locate
+
+# No call is made whose answer could have more elements than this.
+MAX_ANSWER_ELEMENTS = 2**27
+
+
+class Symptom(NamedTuple):
+    """How a case fails, and in which output, if in one."""
+
+    kind: Kind
+    output: str
+
+
+@dataclass(frozen=True)
+class Skip:
+    """Why a case is not compared. For a quirk, `detail` is its name."""
+
+    reason: Literal["quirk", "unjudged", "unsupported"]
+    detail: str
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A case with its right answer."""
+
+    op: Op
+    case: Case
+    expected: Outcome
+
+    @cached_property
+    def answer_size(self) -> int:
+        return sum(output.size for output in self.expected.outputs)
+
+    @cached_property
+    def size(self) -> int:
+        return self.case.work + self.answer_size
+
+    @cached_property
+    def place(self) -> Place:
+        return locate(self.op, self.case, self.expected)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A question with a backend's answer, judged."""
+
+    question: Question
+    actual: Outcome
+    judge: Judge
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        if self.actual.status == "unsupported":
+            return Verdict()
+        return self.judge(self.question.case, self.question.expected, self.actual)
+
+    @cached_property
+    def symptom(self) -> Symptom | None:
+        kind, output = self.verdict.kind, self.verdict.output
+        name = "" if output is None else self.judge.names(self.question.expected)[output]
+        return Symptom(kind, name) if kind else None
+
+    @cached_property
+    def clues(self) -> frozenset[Spot]:
+        """Where the failure lies: in the rows that are wrong, if some can be blamed."""
+        op, case, expected = self.question.op, self.question.case, self.question.expected
+        if op.rows is None or self.verdict.kind != "value":
+            return frozenset([self.question.place.touched])
+        rows = op.rows.wrong(expected, self.actual, self.verdict.output or 0, self.verdict.wrong_at)
+        return locate(op, case, expected, rows).spots
+
+
+def answer_bound(op: Op, case: Case) -> float:
+    with np.errstate(all="ignore"):
+        return op.output_size(case)
+
+
+def ask(oracle: Oracle, op: Op, judge: Judge, case: Case) -> Question | Skip:
+    """A failure of the oracle is never the port's."""
+    if quirk := find_quirk(op.name, case):
+        return Skip("quirk", quirk.name)
+    bound = answer_bound(op, case)
+    if bound > MAX_ANSWER_ELEMENTS:
+        return Skip("unjudged", f"its answer could exceed {MAX_ANSWER_ELEMENTS:,} elements")
+    outcome = oracle.answer(op, case, int(bound) + case.work)
+    if outcome.status not in ("ok", "rejected"):
+        return Skip("unjudged", f"the oracle failed: {outcome.message}")
+    return fit(op, judge, case, outcome)
+
+
+def fit(op: Op, judge: Judge, case: Case, expected: Outcome) -> Question | Skip:
+    """The question as a backend with the judge's capabilities should answer it."""
+    narrowed = judge.narrowed(expected)
+    if narrowed is None or not judge.capabilities.admit(case):
+        return Skip("unsupported", "it is outside the backend's declared capabilities")
+    return Question(op, case, narrowed)
+
+
+@dataclass(frozen=True)
+class Rig:
+    """Everything that it takes to try cases of one op on one backend."""
+
+    op: Op
+    judge: Judge
+    oracle: Oracle
+    backend: Backend
+
+    def ask(self, case: Case) -> Question | Skip:
+        return ask(self.oracle, self.op, self.judge, case)
+
+    def run(self, question: Question, *, patient: bool = False) -> Trial:
+        size = question.answer_size + question.case.work
+        actual = self.backend.call(self.op.name, question.case, size, patient=patient)
+        return Trial(question, actual, self.judge)
+
+    def run_fresh(self, question: Question, earlier: tuple[Case, ...] = ()) -> Trial:
+        """In a new process that has seen only the earlier cases."""
+        self.backend.stop()
+        for case in earlier:
+            bound = min(answer_bound(self.op, case), MAX_ANSWER_ELEMENTS)
+            self.backend.call(self.op.name, case, int(bound))
+        return self.run(question, patient=True)

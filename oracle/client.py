@@ -1,0 +1,58 @@
+"""The oracle as the engine sees it: a restartable child that is asked for the right answer."""
+
+from typing import Literal
+
+from kernelparity.backends.backend import Backend
+from kernelparity.backends.catalog import (
+    INSTALL_TENSORFLOW,
+    REFERENCE_MODULE,
+    find_backend,
+    has_tensorflow,
+    python_child,
+)
+from kernelparity.cases import Case, Outcome
+from kernelparity.errors import CannotRun
+from kernelparity.ops.record import Op
+from kernelparity.ops.registry import BUILT_IN_OPS
+
+OracleName = Literal["tensorflow", "reference"]
+
+_TIMEOUT_SECONDS = 120
+_MEMORY_GIB = 16
+# TensorFlow keeps a kernel of some 30 KB for each distinct value of an attribute.
+_MOST_GROWTH_BYTES = 2**27
+
+
+def choose_oracle(asked: OracleName | None, ops: list[Op]) -> OracleName:
+    """TensorFlow wherever it is installed. Raises CannotRun."""
+    name = asked or ("tensorflow" if has_tensorflow() else "reference")
+    if name == "tensorflow" and not has_tensorflow():
+        raise CannotRun(f"TensorFlow is missing. {INSTALL_TENSORFLOW}, or use --oracle reference.")
+    if name == "reference" and (added := [op.name for op in ops if op not in BUILT_IN_OPS]):
+        raise CannotRun(f"Only TensorFlow can judge {added[0]}. {INSTALL_TENSORFLOW} and use it.")
+    return name
+
+
+class Oracle:
+    def __init__(self, name: OracleName) -> None:
+        self.name = name
+        if name == "tensorflow":
+            launch = python_child("TensorFlow", "kernelparity.oracle.server")
+        else:
+            launch = find_backend(REFERENCE_MODULE, [op.name for op in BUILT_IN_OPS])
+        self.backend = Backend(launch, _TIMEOUT_SECONDS, _MEMORY_GIB)
+        self._settled_bytes: int | None = None
+
+    def answer(self, op: Op, case: Case, answer_size: int) -> Outcome:
+        extra = op.tensorflow_attrs(case) if self.name == "tensorflow" else {}
+        if extra or case.layout != "contiguous":
+            case = Case(case.inputs, {**case.attrs, **extra})
+        return self.backend.call(op.name, case, answer_size, patient=True)
+
+    def recycle_if_grown(self) -> None:
+        """Called between batches, this keeps a long run's memory flat."""
+        used = self.backend.spawn().memory()
+        self._settled_bytes = self._settled_bytes or used
+        if used > self._settled_bytes + _MOST_GROWTH_BYTES:
+            self.backend.stop()
+            self._settled_bytes = None
