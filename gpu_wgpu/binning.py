@@ -1,14 +1,17 @@
-"""What Bincount and DenseBincount share: cutting the work to fit, and choosing its algorithm."""
+"""What Bincount and DenseBincount share: choosing an algorithm, and dispatching its stages."""
 
+import itertools
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
-from kernelparity.arguments import as_weights
+from kernelparity.arguments import NUMBER_DTYPES, as_weights
+from kernelparity.gpu_wgpu.bin_blocks import Block, cut
 from kernelparity.gpu_wgpu.device import (
+    FLOAT_ATOMICS,
     GROUP_SIZE,
     MAX_INVOCATIONS,
     Device,
@@ -18,45 +21,32 @@ from kernelparity.gpu_wgpu.device import (
 )
 from kernelparity.gpu_wgpu.residence import Operand, OperandLike, as_operand, run
 from kernelparity.gpu_wgpu.shaders import Kernel, arithmetic
-from kernelparity.gpu_wgpu.tensor import DeviceTensor, clear, page_length, region, spans
+from kernelparity.gpu_wgpu.tensor import (
+    DeviceTensor,
+    clear,
+    download,
+    page_length,
+    region,
+    spans,
+    upload,
+)
 
-TILE_WORDS = 4096  # all 16 KiB of a workgroup's memory
-# Elements to a workgroup. The most also bounds the retries in bincount_tiles.wgsl.
-SMALLEST_SHARE, LARGEST_SHARE = 2**10, 2**15
-BUSY_GROUPS = 1024  # about what a large card runs at once
-FAN_IN = 64
-SORT_SPAN = 2**22  # bounds the sort's scratch memory
+# Words of workgroup memory. The large tile is all 16 KiB of it, and fewer workgroups run at once.
+SMALL_TILE, LARGE_TILE = 1024, 4096
 CAP_EVERY = 2**31  # elements, so that a 32-bit count that has a ceiling never wraps
 
+# These follow bincount_buckets.wgsl.
+_BUCKETS, _SLOTS, _STRIPE = 256, 16, 8
+_HOT_KEYS = 256
+_BUCKET_LANES = 4
 
-class Block(NamedTuple):
-    """One span of the input against one window of the output: see bincount.wgsl."""
-
-    first: int
-    window_first: int
-    length: int
-    head: int
-    columns: int
-    size: int
-    first_key: int
-    window: int
-
-    def rows_within(self, share: int) -> int:
-        """The most rows that one workgroup's share can meet."""
-        if self.head == self.length:
-            return 1
-        if self.head % share == 0 and self.columns % share == 0:
-            return 1
-        return groups_for(min(share, self.length) - 1, self.columns) + 1
-
-    def keys_reached(self) -> int:
-        rows = 1 + groups_for(self.length - self.head, self.columns)
-        return min(self.first_key + rows * self.size, self.window) - max(self.first_key, 0)
+_FAN_IN = 64
+_SORT_SPAN = 2**22  # bounds the sort's scratch memory
 
 
 def as_weights_operand(weights: OperandLike) -> Operand:
     if isinstance(weights, DeviceTensor):
-        return as_operand("weights", weights, ["int32", "int64", "float32", "float64"])
+        return as_operand("weights", weights, NUMBER_DTYPES)
     return as_weights(weights)
 
 
@@ -70,8 +60,7 @@ def sum_into_bins(
         output = DeviceTensor(device, shape, weights.dtype)
         clear(output)
         if math.prod(values.shape):
-            slot = device.status_slot(f"{name} must not hold a negative value")
-            binning = _Binning(device, values, rest[0] if weighted else None, output, slot)
+            binning = _Binning(device, name, values, rest[0] if weighted else None, output)
             if not weighted:
                 binning.count(binary)
             elif output.dtype.kind == "f":
@@ -88,100 +77,131 @@ def sum_into_bins(
 @dataclass
 class _Binning:
     device: Device
+    name: str
     values: DeviceTensor
     weights: DeviceTensor | None
     output: DeviceTensor
-    slot: int
+
+    @cached_property
+    def slot(self) -> int:
+        """Taken at the first dispatch, since a slot lasts only until the device is waited for."""
+        return self.device.status_slot(f"{self.name} must not hold a negative value")
 
     def count(self, binary: bool) -> None:
         is_float = self.output.dtype.kind == "f"
         # Where adding 1 stops changing a float.
         ceiling = 1 if binary else 2 ** (24 if self.output.dtype.itemsize == 4 else 53)
-        for block in self._blocks(self._longest_span(), page_length(self.output)):
+        for block in self._blocks(page_length(self.output)):
             if (binary or is_float) and block.first and block.first % CAP_EVERY == 0:
                 self._cap_counts(ceiling, to_float=False)
-            self._add_atomically(block)
+            if self._suits_buckets(block):
+                self._count_in_buckets(block)
+            else:
+                self._add_atomically(block)
         if binary or is_float:
             self._cap_counts(ceiling, to_float=is_float)
 
     def sum_integers(self) -> None:
-        for block in self._blocks(self._longest_span(), page_length(self.output)):
+        for block in self._blocks(page_length(self.output)):
             self._add_atomically(block)
 
     def sum_floats(self) -> None:
-        # A window's sorting bins take 8 bytes each, and a header, in one page.
-        window = self.device.page_bytes // 16
         if self.output.dtype == np.float32:
-            blocks = list(self._blocks(self._longest_span(), window))
-            shares = [self._share_that_fits_a_tile(block) for block in blocks]
-            if all(shares):
-                for block, share in zip(blocks, shares, strict=True):
+            blocks = self._blocks(min(page_length(self.output), MAX_INVOCATIONS))
+            shares = {block: self._share_that_fits_a_tile(block) for block in blocks}
+            if all(shares.values()):
+                for block, share in shares.items():
                     self._add_in_tiles(block, share)
                 return
-        for block in self._blocks(min(SORT_SPAN, self.device.page_bytes // 8), window):
+            if float_atomics_are_exact(self.device):
+                self.sum_natively()
+                return
+        self.sum_by_sorting()
+
+    def sum_natively(self) -> None:
+        kernel = self._walker("bincount_native", 0)
+        for block in self._blocks(page_length(self.output)):
+            share = block.best_share()
+            regions = *self._inputs(block), region(self.output, block.window_first)
+            parameters = self._parameters(block, share)
+            self.device.dispatch(kernel, groups_for(block.length, share), parameters, *regions)
+        if len(self.output.shape) < 2:
+            self._map_output(Kernel(("bincount_zeros",)))
+
+    def sum_by_sorting(self) -> None:
+        # A window's bins take 8 bytes each, and a header, in one page.
+        page = self.device.page_bytes
+        for block in self._blocks(page // 16, min(_SORT_SPAN, page // 8)):
             self._add_by_sorting(block)
 
-    def _longest_span(self) -> int:
-        return page_length(self.values, self.weights or self.values)
-
-    def _blocks(self, span: int, window: int) -> Iterator[Block]:
-        count, size = math.prod(self.values.shape), self.output.shape[-1]
-        columns = count // math.prod(self.output.shape[:-1])
-        keys = math.prod(self.output.shape)
-        for first, length in spans(count, span):
-            row, column = divmod(first, columns)
-            begin, end = row * size, ((first + length - 1) // columns + 1) * size
-            head = min(columns - column, length)
-            # With no bins there is still one window, as the values must be checked.
-            for at in range(begin - begin % window, max(end, 1), window):
-                geometry = length, head, min(columns, span), size, begin - at
-                yield Block(first, at, *geometry, min(window, keys - at))
+    def _blocks(self, window: int, span: int | None = None) -> tuple[Block, ...]:
+        span = span or page_length(self.values, self.weights or self.values)
+        rows, size = math.prod(self.output.shape[:-1]), self.output.shape[-1]
+        return cut(rows, math.prod(self.values.shape) // rows, size, span, window)
 
     def _add_atomically(self, block: Block) -> None:
-        share = _share_for(block)
-        wide_tile = self.weights is not None and self.output.dtype.itemsize == 8
-        tile = min(block.rows_within(share) * block.size, TILE_WORDS >> wide_tile)
+        share = block.best_share()
+        words_per_key = self.output.dtype.itemsize // 4 if self.weights else 1
+        tile = min(block.keys_within(share), LARGE_TILE // words_per_key)
         self.device.dispatch(
-            self._walker(f"word{8 * self.output.dtype.itemsize}", "bincount_integers"),
+            self._walker("bincount_integers", tile * words_per_key),
             groups_for(block.length, share),
             self._parameters(block, share, tile),
             *self._inputs(block),
             region(self.output, block.window_first),
         )
 
+    def _suits_buckets(self, block: Block) -> bool:
+        whole_row = block.is_one_row and block.first_key == 0 and block.window >= block.size
+        # With fewer values than this to a bin, handing on the totals costs what dealing saves.
+        crowded = block.length >= 8 * block.size
+        return whole_row and crowded and 2 * LARGE_TILE < block.size <= _BUCKETS * LARGE_TILE
+
+    def _count_in_buckets(self, block: Block) -> None:
+        share = _BUCKETS * _SLOTS
+        groups = groups_for(block.length, share)
+        hands = DeviceTensor(self.device, (groups * share,), np.uint16)
+        regions = *self._inputs(block), region(self.output, block.window_first), region(hands)
+        deal = self._walker("bincount_buckets", _HOT_KEYS, "deal")
+        self.device.dispatch(deal, groups, self._parameters(block, share, _HOT_KEYS), *regions)
+        tile = _STRIPE * groups_for(block.size, _STRIPE * _BUCKETS)
+        count = self._walker("bincount_buckets", tile, "count")
+        parameters = self._parameters(block, share, tile, _BUCKET_LANES)
+        self.device.dispatch(count, _BUCKETS * _BUCKET_LANES, parameters, *regions)
+
     def _cap_counts(self, ceiling: int, to_float: bool) -> None:
         kernel = Kernel((f"word{8 * self.output.dtype.itemsize}", "float", "bincount_counts"))
+        self._map_output(kernel, to_float, *words(ceiling))
+
+    def _map_output(self, kernel: Kernel, *parameters: int) -> None:
         span = min(page_length(self.output), MAX_INVOCATIONS)
         for first, count in spans(math.prod(self.output.shape), span):
-            parameters = [*words(ceiling), count, to_float]
-            self.device.dispatch(kernel, groups_for(count), parameters, region(self.output, first))
+            output = region(self.output, first)
+            self.device.dispatch(kernel, groups_for(count), [count, *parameters], output)
 
     def _share_that_fits_a_tile(self, block: Block) -> int:
         """0 if there is none."""
-        share = _share_for(block)
-        while share >= SMALLEST_SHARE:
-            tile = block.rows_within(share) * block.size
+        share = block.best_share()
+        while share >= 4 * GROUP_SIZE:  # one load for each invocation
+            tile = block.keys_within(share)
             tiles_bytes = 4 * tile * groups_for(block.length, share)
-            if tile <= TILE_WORDS and tiles_bytes <= self.device.page_bytes:
+            if tile <= LARGE_TILE and tiles_bytes <= self.device.page_bytes:
                 return share
             share //= 2
         return 0
 
     def _add_in_tiles(self, block: Block, share: int) -> None:
-        groups, tile = groups_for(block.length, share), block.rows_within(share) * block.size
+        groups, tile = groups_for(block.length, share), block.keys_within(share)
         tiles = DeviceTensor(self.device, (groups * tile,), np.float32)
         keys = block.keys_reached()
-        # A lane for every 16 tiles that hold a key, while the workgroups stay few.
+        # A power of two: about a lane for every 16 tiles that hold a key.
         holders = groups_for(min(block.columns, block.length), share)
-        lanes = 1 << max(
-            min(holders // 16, 64, MAX_INVOCATIONS // max(keys, 1)).bit_length() - 1, 0
-        )
+        lanes = 1 << min(holders // 32, 32).bit_length()
         parameters = self._parameters(block, share, tile, lanes)
-        floats = (*arithmetic(tiles.dtype), "bincount_floats")
-        walker = self._walker(*floats, "bincount_tiles")
+        walker = self._walker("bincount_tiles", tile)
         self.device.dispatch(walker, groups, parameters, *self._inputs(block), region(tiles))
         self.device.dispatch(
-            Kernel((*floats, "bincount", "bincount_merge")),
+            Kernel((*arithmetic(tiles.dtype), "bincount", "bincount_floats", "bincount_merge")),
             groups_for(keys, GROUP_SIZE // lanes),
             parameters,
             region(tiles),
@@ -195,29 +215,28 @@ class _Binning:
         regions = (*self._inputs(block), region(self.output, block.window_first))
         regions += (region(bins), region(tickets), region(by_key))
         shares = [1]
-        while shares[0] * FAN_IN < min(block.columns, block.length):
-            shares.insert(0, shares[0] * FAN_IN)
+        while shares[0] * _FAN_IN < min(block.columns, block.length):
+            shares.insert(0, shares[0] * _FAN_IN)
         stages = [("take_tickets", 0), ("place_bins", 0), ("scatter", 0)]
-        shaders = (*arithmetic(self.output.dtype), "bincount_floats", "bincount", "bincount_sort")
+        shaders = (*arithmetic(self.output.dtype), "bincount", "bincount_floats", "bincount_sort")
         clear(bins)
         for stage, share in stages + [("fold", share) for share in shares]:
             # Only the first stage reads the values, so the others need no second variant.
             wide_input = stage == "take_tickets" and self.values.dtype.itemsize == 8
-            kernel = Kernel(shaders, (("WIDE_INPUT", wide_input), ("FAN_IN", FAN_IN)), stage)
+            kernel = Kernel(shaders, (("WIDE_INPUT", wide_input), ("FAN_IN", _FAN_IN)), stage)
             parameters = self._parameters(block, share)
             self.device.dispatch(kernel, groups_for(block.length), parameters, *regions)
 
-    def _walker(self, *shaders: str) -> Kernel:
-        constants = (
-            ("WIDE_INPUT", self.values.dtype.itemsize == 8),
-            ("WEIGHTED", self.weights is not None),
-            ("TILE_WORDS", TILE_WORDS),
-        )
-        return Kernel(("bincount", "bincount_walk", *shaders), constants)
+    def _walker(self, shader: str, tile_words: int, entry_point: str = "main") -> Kernel:
+        widths = 8 * self.values.dtype.itemsize, 8 * self.output.dtype.itemsize
+        tile_words = SMALL_TILE if tile_words <= SMALL_TILE else LARGE_TILE
+        return _walker(shader, entry_point, *widths, self.weights is not None, tile_words)
 
     def _inputs(self, block: Block) -> tuple[Region, ...]:
-        weights = self.weights or self.values  # something must be bound, though it is not read
-        return region(self.values, block.first), region(weights, block.first), self.device.status
+        values = region(self.values, block.first)
+        # Without weights something must still be bound, though it is not read.
+        weights = region(self.weights, block.first) if self.weights else values
+        return values, weights, self.device.status
 
     def _parameters(self, block: Block, share: int, tile: int = 0, lanes: int = 0) -> list[int]:
         return [
@@ -226,7 +245,32 @@ class _Binning:
         ]
 
 
-def _share_for(block: Block) -> int:
-    """As large as keeps a card busy, since each workgroup pays to clear and hand on its tile."""
-    share = 1 << (groups_for(block.length, BUSY_GROUPS) - 1).bit_length()
-    return min(max(share, 4 * SMALLEST_SHARE), LARGEST_SHARE)
+@cache
+def float_atomics_are_exact(device: Device) -> bool:
+    """Whether a card has float atomics, and they add awkward pairs as the portable sum does."""
+    if device.is_software or FLOAT_ATOMICS not in device.gpu.features:
+        return False
+    tiny, ulp = 2.0**-126, 2.0**-23
+    awkward = np.float32([tiny, 1.5 * tiny, ulp / 2, 1, 1 + ulp, 3e38, np.inf])
+    pairs = np.array(list(itertools.product([*awkward, *-awkward], repeat=2)))
+    values = upload(device, np.arange(pairs.size, dtype=np.int32) // 2)
+    weights = upload(device, pairs)
+    sums = [DeviceTensor(device, (1, len(pairs)), np.float32) for _ in range(2)]
+    for output, add in zip(sums, (_Binning.sum_natively, _Binning.sum_by_sorting), strict=True):
+        clear(output)
+        add(_Binning(device, "values", values, weights, output))
+    native, portable = (np.where(np.isnan(s), np.float32("nan"), s) for s in download(*sums))
+    return native.tobytes() == portable.tobytes()
+
+
+@cache
+def _walker(
+    shader: str, entry_point: str, input_bits: int, bits: int, weighted: bool, tile_words: int
+) -> Kernel:
+    """A kernel built on bincount_walk.wgsl."""
+    floats = ("float", "float32", "bincount_floats")
+    sums = floats if shader in ("bincount_tiles", "bincount_native") else ("bincount_atomics",)
+    constants = ("WIDE_INPUT", input_bits == 64), ("WEIGHTED", weighted), ("TILE_WORDS", tile_words)
+    return Kernel(
+        (f"word{bits}", "bincount", "bincount_walk", *sums, shader), constants, entry_point
+    )

@@ -26,11 +26,14 @@ DEFAULT_LIMITS = {
     "min-storage-buffer-offset-alignment": 256,
     "min-uniform-buffer-offset-alignment": 256,
 }
+FLOAT_ATOMICS = "shader-float32-atomic"  # the one native feature that a fast path uses
 # One invocation for each of this many elements is 32,768 workgroups: within the limit.
 MAX_INVOCATIONS = 2**23
+BUSY_GROUPS = 1024  # about what a large card runs at once
 
 _PARAMETER_BYTES = 256  # to a dispatch: the alignment of a uniform binding
-_DISPATCHES_PER_SUBMIT = 32  # enough to spread a submit's cost, few enough to keep the device busy
+_MOST_DISPATCHES = 64  # to a submit
+_DISPATCHES_IN_A_BATCH = 12  # enough to spread a submit's cost, few enough to keep a card fed
 _STATUS_SLOTS = 1024
 _DIRECT_WRITE_BYTES = 2**18  # above this, a reused staging buffer is faster than the queue's own
 _IDLE_BYTES_IN_HOST_MEMORY = 2**25
@@ -61,21 +64,26 @@ class Device:
         self.page_bytes = PAGE_BYTES
         self.lock = threading.RLock()
         self.batch_depth = 0
-        self.gpu = adapter.request_device_sync(required_limits=DEFAULT_LIMITS)
+        features = [FLOAT_ATOMICS] if FLOAT_ATOMICS in adapter.features else []
+        self.gpu = adapter.request_device_sync(
+            required_features=features, required_limits=DEFAULT_LIMITS
+        )
+        self.is_software: bool = adapter.info["adapter_type"] == "CPU"
         self._pipelines: dict[Kernel, _Pipeline] = {}
         self._bind_groups: dict[tuple[Any, ...], Any] = {}
         discrete = adapter.info["adapter_type"] == "DiscreteGPU"
         idle_limit = _IDLE_BYTES_IN_DEVICE_MEMORY if discrete else _IDLE_BYTES_IN_HOST_MEMORY
         # A cached bind group would keep a discarded buffer's memory.
         self.pool = BufferPool(self.gpu, idle_limit, on_discard=self._bind_groups.clear)
-        self._staging = Staging(self.gpu)
+        self._staging = Staging(self.gpu, discrete)
         self._parameter_buffer = self.gpu.create_buffer(
-            size=_PARAMETER_BYTES * _DISPATCHES_PER_SUBMIT,
+            size=_PARAMETER_BYTES * _MOST_DISPATCHES,
             usage=wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.COPY_DST,
         )
         self.status = Region(self.pool.take(4 * _STATUS_SLOTS))
         self._rejections: list[str] = []
         self._recorded: list[tuple[Any, Any, int]] = []
+        self._idle = True  # nothing has been submitted since the last wait
         self._parameters = bytearray(self._parameter_buffer.size)
 
     def dispatch(
@@ -88,7 +96,7 @@ class Device:
         offset = _PARAMETER_BYTES * len(self._recorded)
         struct.pack_into(f"<{len(parameters)}I", self._parameters, offset, *parameters)
         self._recorded.append((pipeline.compiled, bind_group, groups))
-        if len(self._recorded) == _DISPATCHES_PER_SUBMIT:
+        if len(self._recorded) == _MOST_DISPATCHES:
             self.submit()
 
     def status_slot(self, rejection: str) -> int:
@@ -110,6 +118,7 @@ class Device:
         """Fill each array from the start of its buffer, and raise the first rejection owed."""
         rejections, self._rejections = self._rejections, []
         flags = np.zeros(max(len(rejections), 1), np.uint32)
+        self._idle = True
         clean = False
         try:
             status = (self.status.buffer, flags.view(np.uint8))
@@ -128,15 +137,14 @@ class Device:
 
     def end_call(self) -> None:
         """Start an op whose results stay here. Outside a batch, it raises its own rejection."""
-        if self.batch_depth:
-            return
-        if self._rejections:
+        if self._rejections and not self.batch_depth:
             self.wait()
-        else:
+        elif not self.batch_depth or self._idle or len(self._recorded) >= _DISPATCHES_IN_A_BATCH:
             self.submit()
 
     def submit(self) -> None:
         if self._recorded:
+            self._idle = False
             self.gpu.queue.submit([self._encode().finish()])
 
     def _encode(self) -> Any:

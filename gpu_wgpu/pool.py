@@ -19,7 +19,7 @@ class BufferPool:
         self._idle_limit = idle_limit
         self._on_discard = on_discard
         self._idle: defaultdict[int, list[Any]] = defaultdict(list)
-        self.idle_bytes = 0
+        self._idle_bytes = 0
         # Or collecting a cycle that holds a tensor would release its buffers as they come back.
         self._lent: set[Any] = set()
 
@@ -29,12 +29,15 @@ class BufferPool:
         grain = max(_SMALLEST, 1 << max(size.bit_length() - 4, 0))
         size = max(-(-size // grain), 1) * grain
         if idle := self._idle[size]:
-            self.idle_bytes -= size
+            self._idle_bytes -= size
             buffer = idle.pop()
         else:
             buffer = self._allocate(size)
         self._lent.add(buffer)
         return buffer
+
+    def lent_bytes(self) -> int:
+        return sum(buffer.size for buffer in self._lent)
 
     def _allocate(self, size: int) -> Any:
         try:
@@ -45,14 +48,14 @@ class BufferPool:
 
     def give_back(self, buffer: Any) -> None:
         self._lent.remove(buffer)
-        if self.idle_bytes + buffer.size > self._idle_limit:
+        if self._idle_bytes + buffer.size > self._idle_limit:
             self._discard_idle()
         if buffer.size <= self._idle_limit:
             self._idle[buffer.size].append(buffer)
-            self.idle_bytes += buffer.size
+            self._idle_bytes += buffer.size
 
     def _discard_idle(self) -> None:
         # Dropped, not destroyed: submitting work that names a destroyed buffer aborts the process.
         self._idle = defaultdict(list)
-        self.idle_bytes = 0
+        self._idle_bytes = 0
         self._on_discard()

@@ -11,7 +11,7 @@ from kernelparity.arguments import (
     ragged_range_rows,
     require_output_fits,
 )
-from kernelparity.gpu_wgpu.device import GROUP_SIZE, Device, Region, groups_for
+from kernelparity.gpu_wgpu.device import BUSY_GROUPS, GROUP_SIZE, Device, Region, groups_for
 from kernelparity.gpu_wgpu.residence import Operand, OperandLike, as_operand, run
 from kernelparity.gpu_wgpu.shaders import Kernel, arithmetic
 from kernelparity.gpu_wgpu.tensor import DeviceTensor, download, page_length, region, spans
@@ -22,9 +22,9 @@ _CONSTANTS = (("TOO_MANY", _TOO_MANY),)
 _SCAN_BLOCKS = Kernel(("scan", "ragged_range_splits"), _CONSTANTS, "scan_blocks")
 _WRITE_SPLITS = Kernel(("scan", "ragged_range_splits"), _CONSTANTS, "write_splits")
 _LONGEST_SPAN = 2**22  # rows: 64 blocks to each invocation of scan_blocks
-# Values to an invocation, by their size: as many as fit workgroup memory, and odd, so that
-# neighbouring runs start in different banks.
-_RUNS = {4: 15, 8: 7}
+# Bytes to a run, by kind. Neighbours store best side by side, but a float run pays for a jump.
+_RUN_BYTES = {"i": 16, "f": 64}
+_MOST_ROUNDS = 16  # runs to an invocation, which keeps it far from Mesa 22's 65,535 loop passes
 
 
 def ragged_range(
@@ -102,15 +102,17 @@ def _fill(
     values: DeviceTensor,
 ) -> None:
     starts, _, deltas = inputs
-    run_length = _RUNS[values.dtype.itemsize]
+    run_length = _RUN_BYTES[values.dtype.kind] // values.dtype.itemsize
     shaders = (*_row_shaders(values.dtype), "ragged_range_fill")
-    kernel = Kernel(shaders, (*_CONSTANTS, ("RUN", run_length)))
+    kernel = Kernel(shaders, (*_CONSTANTS, ("RUN", run_length), ("MOST_ROUNDS", _MOST_ROUNDS)))
     sources = _rows_from(starts, first_row), _rows_from(deltas, first_row), region(offsets)
     for page_begin, length in spans(values.shape[0], page_length(values)):
         begin, end = max(places.start, page_begin), min(places.stop, page_begin + length)
         if begin < end:
-            parameters = [rows, len(starts.shape), len(deltas.shape), begin, end, page_begin]
-            groups = groups_for(end - begin, GROUP_SIZE * run_length)
+            rounds = groups_for(end - begin + begin % run_length, GROUP_SIZE * run_length)
+            each = min(groups_for(rounds, BUSY_GROUPS), _MOST_ROUNDS)
+            groups = groups_for(rounds, each)
+            parameters = [rows, len(starts.shape), len(deltas.shape), begin, end, page_begin, each]
             device.dispatch(kernel, groups, parameters, *sources, region(values, page_begin))
 
 

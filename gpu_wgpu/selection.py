@@ -1,8 +1,12 @@
 """Which adapters there are, and which one the ops run on."""
 
 import os
+import re
 import shutil
+import tempfile
 import threading
+from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -70,17 +74,33 @@ def current_device() -> Device:
 
 @cache
 def _available() -> list[Any]:
-    # The Vulkan loader reads this variable as wgpu starts, and ignores it where the user has
-    # named the drivers. It is put back so that child processes do not inherit it.
-    before = os.environ.get(_ADDED_DRIVERS)
-    if manifests := [path for path in (before, _swiftshader_manifest()) if path]:
-        os.environ[_ADDED_DRIVERS] = os.pathsep.join(manifests)
+    with tempfile.TemporaryDirectory() as empty, _environment_restored() as environment:
+        # Without this variable, the drivers' search for a display prints errors.
+        environment.setdefault("XDG_RUNTIME_DIR", empty)
+        if manifest := _swiftshader_manifest():
+            # The Vulkan loader ignores this one where the user has named the drivers.
+            added = environment.get(_ADDED_DRIVERS)
+            environment[_ADDED_DRIVERS] = f"{added}{os.pathsep}{manifest}" if added else manifest
+        found = wgpu.gpu.enumerate_adapters_sync()
+    return sorted(filter(_has_compute_shaders, found), key=_preference)
+
+
+def _has_compute_shaders(adapter: Any) -> bool:
+    """NVIDIA's driver also offers OpenGL 3.3, which wgpu lists but cannot open."""
+    version = re.match(r"(\d+)\.(\d+)", adapter.info["description"])
+    is_old = version is not None and tuple(map(int, version.groups())) < (4, 3)
+    return not (adapter.info["backend_type"] == "OpenGL" and is_old)
+
+
+@contextmanager
+def _environment_restored() -> Iterator[MutableMapping[str, str]]:
+    before = dict(os.environ)
     try:
-        return sorted(wgpu.gpu.enumerate_adapters_sync(), key=_preference)
+        yield os.environ
     finally:
-        os.environ.pop(_ADDED_DRIVERS, None)
-        if before is not None:
-            os.environ[_ADDED_DRIVERS] = before
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _swiftshader_manifest() -> str | None:

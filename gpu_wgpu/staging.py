@@ -6,16 +6,22 @@ transfers go in chunks through two buffers, so that the host's and the device's 
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-_CHUNK_BYTES = 2**23
+from kernelparity.gpu_wgpu.mapping import Mapping
+
+_FOR_UPLOAD = wgpu.BufferUsage.MAP_WRITE | wgpu.BufferUsage.COPY_SRC
+_FOR_DOWNLOAD = wgpu.BufferUsage.MAP_READ | wgpu.BufferUsage.COPY_DST
 _IN_FLIGHT = 2
-# wgpu's plain READ mode makes an empty submit first, in case a write is pending. None is.
-_READ_AFTER_SUBMIT = "READ_NOSYNC"
+_COPY_THREADS = 8
+_ONE_THREAD_BYTES = 2**23
+
+_copiers = ThreadPoolExecutor(_COPY_THREADS)  # starts no thread until it is used
 
 Bytes = NDArray[np.uint8]
 
@@ -30,21 +36,26 @@ class _Piece(NamedTuple):
 class Staging:
     """A buffer is off its list while in use, so an interrupted transfer leaves none half mapped."""
 
-    def __init__(self, gpu: Any) -> None:
+    def __init__(self, gpu: Any, discrete: bool) -> None:
         self._gpu = gpu
+        # Other adapters share the host's memory, and software ones its cores.
+        self._spin = discrete
+        self._chunk_bytes = 2**26 if discrete else _ONE_THREAD_BYTES
         self._for_upload: deque[Any] = deque()
         self._for_download: list[Any] = []
+        # The queue's small writes come from a block of host memory that wgpu frees whenever it is
+        # empty, at milliseconds a time. This buffer keeps it from ever being so.
+        self._anchor = gpu.create_buffer(size=256, usage=_FOR_UPLOAD)
 
     def upload(self, target: Any, data: Bytes) -> None:
-        for offset in range(0, data.size, _CHUNK_BYTES):
-            part = data[offset : offset + _CHUNK_BYTES]
+        for offset in range(0, data.size, self._chunk_bytes):
+            part = data[offset : offset + self._chunk_bytes]
             if len(self._for_upload) < _IN_FLIGHT:
-                chunk = self._new_chunk(wgpu.BufferUsage.MAP_WRITE | wgpu.BufferUsage.COPY_SRC)
+                chunk = self._gpu.create_buffer(size=self._chunk_bytes, usage=_FOR_UPLOAD)
             else:
                 chunk = self._for_upload.popleft()
-            chunk.map_sync(wgpu.MapMode.WRITE, 0, part.size)
-            chunk.write_mapped(part, 0)
-            chunk.unmap()
+            with Mapping(self._gpu, chunk, wgpu.MapMode.WRITE, part.size).opened(self._spin) as to:
+                _copy(part, to)
             encoder = self._gpu.create_command_encoder()
             encoder.copy_buffer_to_buffer(chunk, 0, target, offset, part.size)
             self._gpu.queue.submit([encoder.finish()])
@@ -52,51 +63,60 @@ class Staging:
 
     def download(self, encoder: Any, copies: Sequence[tuple[Any, Bytes]]) -> None:
         """Fill each array from its buffer. The first chunk is submitted with `encoder`'s work."""
-        in_flight: deque[tuple[Any, Any, list[_Piece]]] = deque()
-        for pieces in _pack(copies):
+        in_flight: deque[tuple[Mapping, list[_Piece]]] = deque()
+        for pieces in _pack(copies, self._chunk_bytes):
             if len(in_flight) == _IN_FLIGHT:
                 self._collect(*in_flight.popleft())
-            in_flight.append(self._request(encoder or self._gpu.create_command_encoder(), pieces))
+            mapping = self._request(encoder or self._gpu.create_command_encoder(), pieces)
+            in_flight.append((mapping, pieces))
             encoder = None
         for request in in_flight:
             self._collect(*request)
 
-    def _request(self, encoder: Any, pieces: list[_Piece]) -> tuple[Any, Any, list[_Piece]]:
+    def _request(self, encoder: Any, pieces: list[_Piece]) -> Mapping:
         if self._for_download:
             chunk = self._for_download.pop()
         else:
-            chunk = self._new_chunk(wgpu.BufferUsage.MAP_READ | wgpu.BufferUsage.COPY_DST)
+            chunk = self._gpu.create_buffer(size=self._chunk_bytes, usage=_FOR_DOWNLOAD)
         for source, source_offset, chunk_offset, target in pieces:
             encoder.copy_buffer_to_buffer(source, source_offset, chunk, chunk_offset, target.size)
         self._gpu.queue.submit([encoder.finish()])
         size = pieces[-1].chunk_offset + pieces[-1].target.size
-        return chunk, chunk.map_async(_READ_AFTER_SUBMIT, 0, size), pieces
+        return Mapping(self._gpu, chunk, wgpu.MapMode.READ, size)
 
-    def _collect(self, chunk: Any, mapping: Any, pieces: list[_Piece]) -> None:
-        mapping.sync_wait()
-        mapped = np.frombuffer(chunk.read_mapped(copy=False), np.uint8)
-        for _, _, offset, target in pieces:
-            target[:] = mapped[offset : offset + target.size]
-        del mapped
-        chunk.unmap()
-        self._for_download.append(chunk)
-
-    def _new_chunk(self, usage: int) -> Any:
-        return self._gpu.create_buffer(size=_CHUNK_BYTES, usage=usage)
+    def _collect(self, mapping: Mapping, pieces: list[_Piece]) -> None:
+        with mapping.opened(self._spin) as mapped:
+            for _, _, offset, target in pieces:
+                _copy(mapped[offset : offset + target.size], target)
+        self._for_download.append(mapping.buffer)
 
 
-def _pack(copies: Sequence[tuple[Any, Bytes]]) -> Iterator[list[_Piece]]:
+def _copy(source: Bytes, target: Bytes) -> None:
+    """One core copies more slowly than the bus does, above all into pages not yet touched."""
+    if target.size <= _ONE_THREAD_BYTES:
+        target[:] = source
+        return
+    parts = zip(*(np.array_split(whole, _COPY_THREADS) for whole in (target, source)), strict=True)
+    copies = [_copiers.submit(np.copyto, *pair) for pair in parts]
+    try:
+        for copy in copies:
+            copy.result()
+    finally:
+        wait(copies)  # even after Ctrl-C, no thread may outlive the mapping
+
+
+def _pack(copies: Sequence[tuple[Any, Bytes]], chunk_bytes: int) -> Iterator[list[_Piece]]:
     """Cut and gather the copies into full chunks."""
     pieces: list[_Piece] = []
     used = 0
     for source, target in copies:
         done = 0
         while done < target.size:
-            part = target[done : done + _CHUNK_BYTES - used]
+            part = target[done : done + chunk_bytes - used]
             pieces.append(_Piece(source, done, used, part))
             done += part.size
             used += part.size
-            if used == _CHUNK_BYTES:
+            if used == chunk_bytes:
                 yield pieces
                 pieces, used = [], 0
     if pieces:

@@ -14,7 +14,7 @@ struct Parameters {
     // Each algorithm's own:
     share: u32, // elements to a workgroup, or partial sums to a bin
     tile: u32, // keys that a workgroup keeps in its own memory
-    lanes: u32, // invocations that merge one key
+    lanes: u32, // how many share the last stage's work on a key
 }
 
 @group(0) @binding(0) var<uniform> parameters: Parameters;

@@ -1,7 +1,7 @@
 // Turns integer counts into the output, in place. Adding ones in float32 stops at 2^24, and a
 // binary output at 1, so both are a ceiling on an exact count, which needs no float atomics.
 
-struct Parameters { ceiling: vec2u, count: u32, to_float: u32 }
+struct Parameters { count: u32, to_float: u32, ceiling: vec2u }
 
 @group(0) @binding(0) var<uniform> parameters: Parameters;
 @group(0) @binding(1) var<storage, read_write> output: array<Word>;

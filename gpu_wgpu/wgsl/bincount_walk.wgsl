@@ -3,44 +3,67 @@
 // share's first row, so that the keys in use fit a tile of workgroup memory.
 
 @group(0) @binding(1) var<storage, read> input: array<vec4u>;
-@group(0) @binding(2) var<storage, read> weights: array<array<Word, 4>>;
+@group(0) @binding(2) var<storage, read> weights: array<vec4u>;
 @group(0) @binding(3) var<storage, read_write> status: array<atomic<u32>>;
 
 const GROUP_SIZE = 256u;
 
-fn read_values(quad: u32) -> vec4u {
-    if !WIDE_INPUT { return input[quad]; }
-    let p = input[2u * quad];
-    let q = input[2u * quad + 1u];
-    return vec4u(narrowed(p.xy), narrowed(p.zw), narrowed(q.xy), narrowed(q.zw));
+// Four elements: the values, and the low and high words of the weights.
+struct Quad { values: vec4u, lower: vec4u, upper: vec4u }
+
+fn read_quad(index: u32) -> Quad {
+    let i = index / 4u;
+    var quad = Quad(vec4u(), vec4u(1u), vec4u());
+    if WIDE_INPUT {
+        let p = input[2u * i];
+        let q = input[2u * i + 1u];
+        quad.values = vec4u(narrowed(p.xy), narrowed(p.zw), narrowed(q.xy), narrowed(q.zw));
+    } else {
+        quad.values = input[i];
+    }
+    if WEIGHTED && WORD_BITS == 64u {
+        let p = weights[2u * i];
+        let q = weights[2u * i + 1u];
+        quad.lower = vec4u(p.xz, q.xz);
+        quad.upper = vec4u(p.yw, q.yw);
+    } else if WEIGHTED {
+        quad.lower = weights[i];
+    }
+    return quad;
 }
 
-fn read_weights(quad: u32) -> array<Word, 4> {
-    if WEIGHTED { return weights[quad]; }
-    return array(word(1u), word(1u), word(1u), word(1u));
+struct Share { end: u32, first_row: u32, first_row_end: u32 }
+
+// Returns the values, less any past the end.
+fn visit(quad: Quad, index: u32, share: Share) -> vec4u {
+    let size = parameters.size;
+    var values = quad.values;
+    var keys = values;
+    if index + 4u > share.first_row_end {
+        let at = index + vec4u(0u, 1u, 2u, 3u);
+        values = select(vec4u(PAST_EVERY_SIZE), values, at < vec4u(share.end));
+        keys += (vec4u(row_of(at.x), row_of(at.y), row_of(at.z), row_of(at.w)) - share.first_row) * size;
+    }
+    if values.x < size { deposit(keys.x, word(quad.lower.x) | from_high(quad.upper.x)); }
+    if values.y < size { deposit(keys.y, word(quad.lower.y) | from_high(quad.upper.y)); }
+    if values.z < size { deposit(keys.z, word(quad.lower.z) | from_high(quad.upper.z)); }
+    if values.w < size { deposit(keys.w, word(quad.lower.w) | from_high(quad.upper.w)); }
+    return values;
 }
 
 fn walk(group: u32, local: u32) {
-    let size = parameters.size;
+    const STRIDE = 4u * GROUP_SIZE;
     let begin = group * parameters.share;
     let end = min(begin + parameters.share, parameters.count);
     let first_row = row_of(begin);
-    let one_row = row_of(end - 1u) == first_row;
+    let share = Share(end, first_row, min(first_index_of(first_row + 1u), end));
     var signs = vec4u();
-    for (var index = begin + 4u * local; index < end; index += 4u * GROUP_SIZE) {
-        let indices = index + vec4u(0u, 1u, 2u, 3u);
-        let values = select(vec4u(PAST_EVERY_SIZE), read_values(index / 4u), indices < vec4u(end));
-        let addends = read_weights(index / 4u);
-        signs |= values;
-        var keys = values;
-        if !one_row {
-            let rows = vec4u(row_of(indices.x), row_of(indices.y), row_of(indices.z), row_of(indices.w));
-            keys += (rows - first_row) * size;
-        }
-        if values.x < size { deposit(keys.x, addends[0]); }
-        if values.y < size { deposit(keys.y, addends[1]); }
-        if values.z < size { deposit(keys.z, addends[2]); }
-        if values.w < size { deposit(keys.w, addends[3]); }
+    for (var index = begin + 4u * local; index < end; index += 2u * STRIDE) {
+        // Two loads in flight: with one, a card waits on memory for a third of the time.
+        let first = read_quad(index);
+        let second = read_quad(min(index + STRIDE, end - 1u));
+        signs |= visit(first, index, share);
+        if index + STRIDE < end { signs |= visit(second, index + STRIDE, share); }
     }
     if any(signs >= vec4u(NEGATIVE)) { atomicOr(&status[parameters.slot], 1u); }
 }

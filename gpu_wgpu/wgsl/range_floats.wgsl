@@ -29,7 +29,7 @@ fn row_length(start: Word, limit: Word, delta: Word) -> u32 {
     return ceiling(magnitude(float_divide(float_subtract(limit, start), delta)));
 }
 
-fn next_value(value: Word, delta: Word) -> Word { return fast_add(value, delta); }
+fn next_value(value: Word, delta: Word) -> Word { return fast_add(flush(value), delta); }
 
 // How many more moves like the one from `before` to `after` stay inside their binade. Going down
 // they stop short of its first float, since the spacing below that is finer.
@@ -42,13 +42,20 @@ fn moves_left(before: Word, after: Word) -> Word {
 }
 
 fn value_after(start: Word, delta: Word, steps: u32) -> Word {
-    var value = start;
+    if steps == 0u { return start; } // a copy, so a subnormal start survives
+    var value = flush(start);
     var left = steps;
+    // Near the start of a row, a float32 addition is cheaper than working out a jump.
+    if WORD_BITS == 32u && steps < 160u {
+        for (; left >= 4u; left -= 4u) {
+            value = fast_add(fast_add(fast_add(fast_add(value, delta), delta), delta), delta);
+        }
+    }
     // Where delta ends in half a spacing, the first move in a binade depends on the parity that it
     // starts from. It lands on an even float, and so do all later ones.
     var settled = false;
     while left > 0u {
-        let next = next_value(value, delta);
+        let next = fast_add(value, delta);
         if equal(next, value) { break; }
         left--;
         let same_binade = (high(next ^ value) >> EXPONENT_SHIFT) == 0u;

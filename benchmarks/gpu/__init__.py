@@ -1,0 +1,1 @@
+"""The WebGPU kernels beside PyTorch and CuPy, and the reference beside TensorFlow."""

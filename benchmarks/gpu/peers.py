@@ -1,0 +1,111 @@
+"""The ways to do each op in PyTorch and CuPy, where those are installed and find a CUDA card."""
+
+import importlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from benchmarks.gpu.workloads import Call
+
+Ways = dict[str, Callable[[], Any]]
+
+
+@cache
+def _libraries() -> tuple[Any, Any] | None:
+    try:
+        torch, cupy = importlib.import_module("torch"), importlib.import_module("cupy")
+    except ImportError:
+        return None
+    return (torch, cupy) if torch.cuda.is_available() else None
+
+
+def versions() -> str:
+    if libraries := _libraries():
+        return "PyTorch {}, CuPy {}".format(*(library.__version__ for library in libraries))
+    return "no peers: they need PyTorch, CuPy and a CUDA card"
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    yield
+    importlib.import_module("torch").cuda.synchronize()  # the whole device, so CuPy's work too
+
+
+def to_numpy(result: Any) -> Any:
+    return result.get() if hasattr(result, "get") else result.cpu().numpy()
+
+
+def copy_of(size: int) -> Callable[[], Any] | None:
+    """A device-to-device copy of this many bytes."""
+    if not (libraries := _libraries()):
+        return None
+    source = libraries[0].rand(size // 4, device="cuda")
+    target = source.clone()
+    return lambda: target.copy_(source)
+
+
+def ways_to(call: Call) -> Ways:
+    """Each gives the op's last output. Neither library has the hash."""
+    ways = _WAYS_BY_OP.get(call.op)
+    if not (ways and (libraries := _libraries())):
+        return {}
+    tensors = [libraries[0].from_numpy(array).cuda() for array in call.tensors.values()]
+    return ways(*libraries, int(call.attributes.get("size", 0)), *tensors)
+
+
+def _complex_abs(torch: Any, cupy: Any, _: int, x: Any) -> Ways:
+    as_cupy = cupy.asarray(x)
+    return {"torch.abs": lambda: torch.abs(x), "cupy.abs": lambda: cupy.abs(as_cupy)}
+
+
+def _bincount(torch: Any, cupy: Any, size: int, values: Any, weights: Any) -> Ways:
+    weighted = weights.numel() > 0
+    addends = weights if weighted else weights.new_ones(1).expand(values.shape)
+    given = (values, weights) if weighted else (values,)
+    as_cupy = [cupy.asarray(tensor) for tensor in given]
+    ways: Ways = {
+        "torch.bincount": lambda: torch.bincount(*given, minlength=size),
+        "cupy.bincount": lambda: cupy.bincount(*as_cupy, minlength=size),
+        "torch.index_add_": lambda: weights.new_zeros(size).index_add_(0, values, addends),
+    }
+    if not weighted:
+        ways["torch.histc"] = lambda: torch.histc(values, size, 0, size)
+    return ways
+
+
+def _dense_bincount(torch: Any, _: Any, size: int, values: Any, weights: Any) -> Ways:
+    rows = len(values)
+    firsts = torch.arange(rows, device="cuda", dtype=values.dtype)[:, None] * size
+    ones, widened = weights.new_ones(1).expand(values.shape), values.long()
+    return {
+        "torch.bincount": lambda: torch.bincount((values + firsts).ravel(), minlength=rows * size),
+        "torch.scatter_add_": lambda: weights.new_zeros(rows, size).scatter_add_(1, widened, ones),
+    }
+
+
+def _ragged_range(torch: Any, _: Any, __: int, starts: Any, limits: Any, deltas: Any) -> Ways:
+    def by_repeat_interleave() -> Any:
+        if starts.is_floating_point():
+            lengths = ((limits - starts) / deltas).ceil().int().clamp(min=0)
+        else:
+            lengths = (-((starts - limits) // deltas)).int().clamp(min=0)
+        ends = lengths.cumsum(0, dtype=torch.int32)
+        total, begins = int(ends[-1]), ends - lengths
+        places = torch.arange(total, device="cuda", dtype=torch.int32)
+        if not deltas.ndim:
+            origins = (starts - begins * deltas).repeat_interleave(lengths, output_size=total)
+            return origins.addcmul_(places, deltas)
+        rows = torch.repeat_interleave(lengths, output_size=total)
+        steps = places.sub_(begins.index_select(0, rows))
+        return starts.index_select(0, rows).addcmul_(steps, deltas.index_select(0, rows))
+
+    return {"torch.repeat_interleave": by_repeat_interleave}
+
+
+_WAYS_BY_OP: dict[str, Callable[..., Ways]] = {
+    "complex_abs": _complex_abs,
+    "bincount": _bincount,
+    "dense_bincount": _dense_bincount,
+    "ragged_range": _ragged_range,
+}
