@@ -1,11 +1,26 @@
 """What a file needs to add an op. See docs/adding-an-op.md."""
 
-from kernelparity.cases import Case
-from kernelparity.comparison.rule import Rule, within_ulps
+from kernelparity.cases import Case, Outcome
+from kernelparity.comparison.rule import Allowance, Band, Rule, within_ulps
 from kernelparity.generation.draw import Draw, grid
 from kernelparity.generation.numbers import numbers
+from kernelparity.generation.ragged import row_splits
 from kernelparity.generation.sizes import boundaries
 from kernelparity.generation.strings import texts
 from kernelparity.ops.record import Op
 
-__all__ = ["Case", "Draw", "Op", "Rule", "boundaries", "grid", "numbers", "texts", "within_ulps"]
+__all__ = [
+    "Allowance",
+    "Band",
+    "Case",
+    "Draw",
+    "Op",
+    "Outcome",
+    "Rule",
+    "boundaries",
+    "grid",
+    "numbers",
+    "row_splits",
+    "texts",
+    "within_ulps",
+]

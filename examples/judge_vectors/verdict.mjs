@@ -1,0 +1,56 @@
+// Judges a reply against a vector, as `kernelparity judge` does. It knows no op.
+
+import { bytesOf } from "./tensors.mjs";
+
+// Floats are judged by their bits, which keep the sign of zero. Past infinity's lie the NaNs.
+const HALF = { Words: Uint16Array, sign: 1n << 15n, infinity: 0x1fn << 10n };
+const SINGLE = { Words: Uint32Array, sign: 1n << 31n, infinity: 0xffn << 23n };
+const DOUBLE = { Words: BigUint64Array, sign: 1n << 63n, infinity: 0x7ffn << 52n };
+const FLOATS = { float16: HALF, float32: SINGLE, float64: DOUBLE, complex64: SINGLE, complex128: DOUBLE };
+
+/** `{kind}` for a mismatch. For a match, `{allowances}`: the names of those that it needed. */
+export function judge(vector, reply) {
+  if (reply.status === "crashed" || reply.status === "malformed") return { kind: reply.status };
+  if (reply.mutated?.length) return { kind: "mutated" };
+  const verdicts = [vector.expected, ...(vector.alternatives ?? [])].map((one) => compare(one, reply));
+  return verdicts.find((verdict) => !verdict.kind) ?? verdicts[0];
+}
+
+function compare({ status, outputs = [], intervals = [], allowance }, reply) {
+  if (status !== reply.status) return { kind: reply.status === "ok" ? "accepted" : "rejected" };
+  if (outputs.length !== (reply.outputs ?? []).length) return { kind: "malformed" };
+  const allowances = new Set(allowance ? [allowance] : []);
+  for (const [output, want] of outputs.entries()) {
+    const got = reply.outputs[output];
+    if (want.dtype !== got.dtype) return { kind: "dtype" };
+    if (`${want.shape}` !== `${got.shape}`) return { kind: "shape" };
+    if (want.data === got.data && `${want.lengths}` === `${got.lengths}`) continue;
+    const own = intervals.filter((interval) => interval.output === output);
+    if (!(want.dtype in FLOATS && floatsMatch(want, got, own, allowances))) return { kind: "value" };
+  }
+  return { allowances };
+}
+
+function floatsMatch(want, got, intervals, allowances) {
+  const bands = intervals.map(({ allowance, low, high, nan }) => {
+    return { allowance, low: ordinals(low), high: ordinals(high), nan: bytesOf(nan) };
+  });
+  const wanted = ordinals(want);
+  return ordinals(got).every((value, at) => {
+    if (Object.is(value, wanted[at])) return true; // any NaN matches any other
+    const band = bands.find(({ low, high, nan }) =>
+      Number.isNaN(value) ? nan[at] : low[at] <= value && value <= high[at],
+    );
+    return band && allowances.add(band.allowance);
+  });
+}
+
+/** Each float's place in the order of all floats, where -0 is just below +0; or else NaN. */
+function ordinals(encoded) {
+  const { Words, sign, infinity } = FLOATS[encoded.dtype];
+  return Array.from(new Words(new Uint8Array(bytesOf(encoded)).buffer), (word) => {
+    const magnitude = BigInt(word) % sign;
+    if (magnitude > infinity) return NaN;
+    return word >= sign ? -magnitude - 1n : magnitude;
+  });
+}
