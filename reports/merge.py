@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from operator import add
-from typing import TypeVar
+from itertools import product
+from operator import add, attrgetter
+from typing import Any, TypeVar
 
+import tomlkit
 from msgspec.structs import replace
 
 from kernelparity.errors import CannotRun
@@ -16,10 +18,13 @@ from kernelparity.reports.model import (
     Identity,
     Report,
     Result,
+    Stale,
     UlpHistogram,
 )
+from kernelparity.reports.wording import identity
 
-Key, Value = TypeVar("Key"), TypeVar("Value")
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 _COUNTS = (
     "compared", "elements", "mismatched", "tolerated", "rejected",
@@ -50,6 +55,7 @@ def merge(bundles: Sequence[Bundle]) -> Bundle:
         started=min(report.run.started for report in reports),
         seconds=max(report.run.seconds for report in reports),
         shards=sorted({shard for report in reports for shard in report.run.shards}),
+        op_files=list(dict.fromkeys(name for report in reports for name in report.run.op_files)),
     )
     order = list(results)
     merged = replace(
@@ -61,7 +67,7 @@ def merge(bundles: Sequence[Bundle]) -> Bundle:
         ),
         results=list(results.values()),
         findings=sorted(findings, key=lambda finding: order.index((finding.backend, finding.op))),
-        stale=list({entry.id: entry for report in reports for entry in report.stale}.values()),
+        stale=_stale_everywhere(reports, findings),
         errors=list(dict.fromkeys(error for report in reports for error in report.errors)),
         glossary={name: text for report in reports for name, text in report.glossary.items()},
     )
@@ -71,38 +77,59 @@ def merge(bundles: Sequence[Bundle]) -> Bundle:
     )
 
 
-def merge_shards(bundles: Mapping[str, Bundle]) -> tuple[Bundle, list[str]]:
-    """Separate runs, by name. With any shard missing (these are listed), the result is partial."""
-    (first_name, first), *others = bundles.items()
-    for name, other in others:
-        for setting in _MUST_AGREE:
-            mine, theirs = (getattr(bundle.report.run, setting) for bundle in (first, other))
-            if mine != theirs:
-                raise CannotRun(
-                    f"{first_name} and {name} are not parts of one run: their {setting} is {mine} "
-                    f"and {theirs}. Run every shard with the same options and versions."
-                )
-    held: dict[tuple[str, str, int], str] = {}
-    for name, bundle in bundles.items():
-        for result in bundle.report.results:
-            for shard in bundle.report.run.shards:
-                if (
-                    other_name := held.setdefault((result.backend, result.op, shard), name)
-                ) != name:
-                    raise CannotRun(
-                        f"{other_name} and {name} both hold shard {shard} of {result.backend}, "
-                        f"{result.op}. Give each run its own --shard I/N."
-                    )
+def merge_shards(bundles: Mapping[str, Bundle]) -> Bundle:
+    """Separate runs, by name. Raises CannotRun. A missing shard is an error in the result."""
+    reports = {name: bundle.report for name, bundle in bundles.items()}
+    _check_settings(reports)
+    held = _holders(reports)
     merged = merge(sorted(bundles.values(), key=lambda bundle: bundle.report.run.shards))
-    count = first.report.run.shard_count
-    missing = [
-        f"shard {shard}/{count} of {result.backend}, {result.op}"
-        for result in merged.report.results
-        for shard in range(1, count + 1)
-        if (result.backend, result.op, shard) not in held
-    ]
-    partial = merged.report.partial or bool(missing)
-    return Bundle(replace(merged.report, partial=partial), merged.files), missing
+    report, count = merged.report, merged.report.run.shard_count
+    gaps = []
+    for shard in range(1, count + 1):
+        lacking = [
+            f"{r.backend} {r.op}" for r in report.results if (r.backend, r.op, shard) not in held
+        ]
+        if lacking:
+            part = f" for {', '.join(lacking)}" if len(lacking) < len(report.results) else ""
+            gaps.append(f"Shard {shard}/{count} is missing{part}. Run it, and merge all again.")
+    report = replace(report, partial=report.partial or bool(gaps), errors=report.errors + gaps)
+    return Bundle(report, merged.files)
+
+
+def _check_settings(reports: Mapping[str, Report]) -> None:
+    (first_name, first), *others = reports.items()
+    for (name, other), setting in product(others, _MUST_AGREE):
+        mine, theirs = getattr(first.run, setting), getattr(other.run, setting)
+        if isinstance(mine, Identity):
+            # A run that was stopped early may not have learnt its oracle's versions.
+            shown = identity if mine.versions and theirs.versions else attrgetter("name")
+            mine, theirs = shown(mine), shown(theirs)
+        if mine != theirs:
+            raise CannotRun(
+                f"{first_name} and {name} are not parts of one run: their {setting} is {mine} "
+                f"and {theirs}. Run every shard with the same options and versions."
+            )
+
+
+def _holders(reports: Mapping[str, Report]) -> dict[tuple[str, str, int], str]:
+    """The name of the one report that holds each backend, op and shard."""
+    held: dict[tuple[str, str, int], str] = {}
+    for name, report in reports.items():
+        for result, shard in product(report.results, report.run.shards):
+            holder = held.setdefault((result.backend, result.op, shard), name)
+            if holder != name:
+                raise CannotRun(
+                    f"{holder} and {name} both hold shard {shard} of {result.backend} "
+                    f"{result.op}. Give each run its own --shard I/N."
+                )
+    return held
+
+
+def _stale_everywhere(reports: Sequence[Report], findings: Sequence[Finding]) -> list[Stale]:
+    """A fault that shows only on some machines, or at some times, is still there."""
+    failing = {(f.backend, f.id) for f in findings if f.status == "known"}
+    stale = {(entry.backend, entry.id): entry for report in reports for entry in report.stale}
+    return [entry for key, entry in stale.items() if key not in failing]
 
 
 def _combine(
@@ -191,8 +218,20 @@ def _add_findings(first: Finding, second: Finding) -> Finding:
     worsts = [example for example in (first.worst, second.worst) if example]
     shown = min(first, second, key=roughness)
     return replace(
-        shown,
+        _widened(shown, [*first.conditions, *second.conditions]),
         occurrences=first.occurrences + second.occurrences,
         matching=first.matching + second.matching,
         worst=max(worsts, key=lambda e: (e.max_ulp or 0, e.wrong_elements), default=None),
     )
+
+
+def _widened(finding: Finding, conditions: Sequence[list[str]]) -> Finding:
+    """Its entry must waive all that was folded into it, or that would be new again."""
+    distinct = {frozenset(regions): regions for regions in [*finding.conditions, *conditions]}
+    widest = [regions for key, regions in distinct.items() if not any(k < key for k in distinct)]
+    if widest == finding.conditions:
+        return finding
+    document: Any = tomlkit.parse(finding.known_entry)
+    for entry in document.get("finding", []):
+        entry["when"] = tomlkit.item(widest).multiline(True)
+    return replace(finding, conditions=widest, known_entry=tomlkit.dumps(document))

@@ -29,11 +29,8 @@ def availability() -> Iterator[Row]:
         yield "oracle", False, f"{tensorflow} Until then the reference stands in."
     yield "reference", True, f"NumPy {version('numpy')}"
     adapters = _adapters()
-    yield (
-        "wgpu",
-        bool(adapters),
-        f"wgpu {version('wgpu')}; wgpu:NAME picks one of these" if adapters else _NO_ADAPTER,
-    )
+    choice = f"wgpu {version('wgpu')}; wgpu:NAME picks one of these"
+    yield "wgpu", bool(adapters), choice if adapters else _NO_ADAPTER
     for adapter in adapters:
         yield "", False, "  " + ", ".join(filter(None, adapter.values()))
     yield "xla", has_tensorflow(), tensorflow

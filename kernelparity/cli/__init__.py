@@ -1,15 +1,17 @@
 """The command line. Each command imports the engine only when it runs, so --help is quick."""
 
+import io
 import signal
 import sys
 
 import typer
 
-from kernelparity.cli import checking, inspecting, reporting, vectors
+from kernelparity.cli import checking, inspecting, replaying, reporting, vectors
+from kernelparity.cli.options import INTERRUPTED
 from kernelparity.errors import CannotRun
 from kernelparity.reports.inert import one_line
 
-_CANNOT_RUN, _INTERRUPTED = 2, 130
+_CANNOT_RUN = 2
 
 app = typer.Typer(
     help="Find where a port of TensorFlow's ops differs from TensorFlow.",
@@ -17,12 +19,12 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.callback(invoke_without_command=True)(inspecting.version)
 for command in (
     checking.check,
-    checking.replay,
+    replaying.replay,
     reporting.accept,
     reporting.report,
     reporting.diff,
@@ -36,10 +38,12 @@ for command in (
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a CI job's cancel is a Ctrl-C
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a port may say more than ASCII holds
     try:
         sys.exit(app(prog_name="kernelparity", standalone_mode=False))
     except typer.Abort:
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
     except CannotRun as error:
         message = str(error)
     except typer.TyperException as error:

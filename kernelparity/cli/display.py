@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from kernelparity.run.replay import Replay
     from kernelparity.run.tasks import Task
 
+ORACLES = {"tensorflow": "TensorFlow", "reference": "the reference, standing in for TensorFlow"}
+_STDERR_LINES = 8
+
 
 def say(text: str) -> None:
     """One line, indented as it was. Whatever a port or a file says stays inert."""
@@ -51,8 +54,9 @@ def progress() -> Iterator["check.Progress"]:
 
         def update(done: float, running: Sequence["Task"]) -> None:
             nonlocal tenths_said
+            done = min(done, 0.99)  # shrinking may still take a while
             described = one_line(", ".join(f"{task.backend} {task.op}" for task in running[:3]))
-            bar.update(row, completed=min(done, 0.999), description=described)
+            bar.update(row, completed=done, description=described)
             if not console.is_terminal and running and int(done * 10) > tenths_said:
                 tenths_said = int(done * 10)
                 note(f"{done:4.0%} {described}")
@@ -64,7 +68,7 @@ def show_replay(result: "Replay", backend: str, earlier: Sequence[Case]) -> None
     from kernelparity.search.examples import describe, example_of
 
     trial, op = result.trial, result.trial.question.op.name
-    oracle = "TensorFlow" if result.oracle == "tensorflow" else "the reference, for TensorFlow"
+    oracle = ORACLES[result.oracle]
     if trial.symptom is None:
         forgiven = ", ".join(sorted(trial.verdict.allowances))
         say(format_call(op, trial.question.case))
@@ -79,7 +83,7 @@ def show_replay(result: "Replay", backend: str, earlier: Sequence[Case]) -> None
         say(example.call)
         say(f"  {oracle}: {example.expected.text}")
         say(f"  {backend}: {example.actual.text}")
-        for line in example.actual.stderr.splitlines()[-8:]:
+        for line in example.actual.stderr.splitlines()[-_STDERR_LINES:]:
             say(f"    {line}")
         say(f"They differ ({trial.verdict.kind}): {example.difference}")
 

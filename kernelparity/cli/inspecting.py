@@ -16,7 +16,7 @@ def version(
 
 
 def backends() -> None:
-    """List what can run here, the WebGPU adapters, and what is missing."""
+    """List what can run here, and what is missing."""
     from kernelparity.backends.availability import availability
     from kernelparity.cli import display
 

@@ -1,28 +1,28 @@
 """The options that several commands share."""
 
-import math
 import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
-from typer import Option
+from typer import BadParameter, Option
 
-from kernelparity.run.defaults import OUT
+from kernelparity.run.defaults import CASES, MAX_CASES, MAX_QUANTITY, MAX_SEED, MAX_SHARDS, OUT
 
 DEFAULT_OUT = Path(OUT)
+INTERRUPTED = 130  # the status that a shell gives a command stopped by Ctrl-C
 
 
 def positive(value: float | None) -> float | None:
-    if value is not None and not (math.isfinite(value) and value > 0):
-        raise typer.BadParameter(f"{value} is not a positive number.")
+    if value is not None and not 0 < value <= MAX_QUANTITY:
+        raise BadParameter(f"{value:g} is not above 0 and at most {MAX_QUANTITY:,}.")
     return value
 
 
 def parse_shard(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise typer.BadParameter(f"{text!r} is not I/N with I from 1 to N.", param_hint="'--shard'")
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]) <= MAX_SHARDS:
+        problem = f"{text!r} is not I/N, with I from 1 to N and N at most {MAX_SHARDS:,}."
+        raise BadParameter(problem, param_hint="'--shard'")
     return int(match[1]), int(match[2])
 
 
@@ -36,14 +36,15 @@ OpFiles = Annotated[
     list[str] | None, Option("--op-file", metavar="FILE", help="A file that defines more ops.")
 ]
 Seed = Annotated[
-    int, Option(min=0, max=2**53, metavar="N", help="The same seed gives the same cases.")
+    int, Option(min=0, max=MAX_SEED, metavar="N", help="The same seed gives the same cases.")
 ]
 Cases = Annotated[
     int | None,
     Option(
         min=0,
+        max=MAX_CASES,
         metavar="N",
-        help="Cases drawn for each op, beside its fixed cases and sweeps. [default: 1000]",
+        help=f"Cases drawn for each op, beside its fixed cases and sweeps. [default: {CASES}]",
     ),
 ]
 Profile = Annotated[

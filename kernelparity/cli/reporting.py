@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kernelparity.cli import options
+from kernelparity.errors import CannotRun
 
-Saved = Annotated[Path, Argument(metavar="[REPORT]", help="A report.json, or its folder.")]
+Saved = Annotated[Path, Argument(metavar="REPORT", help="A report.json, or its folder.")]
 
 
 def accept(
@@ -17,12 +18,17 @@ def accept(
         str | None, Option(metavar="TEXT", help="For the new entries. [default: their titles]")
     ] = None,
 ) -> None:
-    """Record a report's new findings as known, and drop the stale ones."""
+    """Record a report's findings as known.
+
+    Adds the new findings to the file and drops the stale ones. Comments and reasons are kept.
+    """
     from kernelparity.cli import display
     from kernelparity.files.accepting import accept as update
     from kernelparity.files.bundles import folder_of
     from kernelparity.reports import storage
 
+    if reason is not None and not reason.strip():
+        raise CannotRun("--reason is empty. Say why the findings are waived, or leave it out.")
     added, removed = update(storage.load(saved), folder_of(saved), known, reason)
     display.say(f"{known}: {added} added, {removed} removed as stale.")
 
@@ -33,7 +39,10 @@ def report(
         Path | None, Option(metavar="DIR", help="Where to write. [default: the report's folder]")
     ] = None,
 ) -> None:
-    """Render a saved report again: HTML, JUnit XML, Markdown and reproducers."""
+    """Render a saved report again.
+
+    Writes the HTML, JUnit XML, Markdown and reproducers. Exits 0 whatever the report holds.
+    """
     from kernelparity.cli import display
     from kernelparity.files.bundles import folder_of, load_bundle
     from kernelparity.reports import storage
@@ -60,12 +69,11 @@ def diff(
 
 
 def merge(
-    folders: Annotated[list[Path], Argument(metavar="DIR...", help="The shards' reports.")],
+    folders: Annotated[list[Path], Argument(metavar="DIR", help="The shards' reports.")],
     out: options.Out = options.DEFAULT_OUT,
 ) -> int:
     """Add up the reports of a run's shards. Exits as check would."""
     from kernelparity.cli import display
-    from kernelparity.errors import CannotRun
     from kernelparity.files.bundles import folder_of, load_bundle
     from kernelparity.reports import storage
     from kernelparity.reports.merge import merge_shards
@@ -75,10 +83,6 @@ def merge(
         raise CannotRun("One report is named twice. Name each shard's report once.")
     if out.resolve() in places:
         raise CannotRun(f"{out} is one of the reports to merge. Give another folder as --out.")
-    merged, missing = merge_shards({str(folder): load_bundle(folder) for folder in folders})
+    merged = merge_shards({str(folder): load_bundle(folder) for folder in folders})
     storage.save(merged.report, out, merged.files)
-    if missing:
-        display.note(
-            f"Missing: {missing[0]}" + f", and {len(missing) - 1} more" * (len(missing) > 1)
-        )
     return display.conclude(merged.report, out)

@@ -30,7 +30,10 @@ def export(
     oracle: options.Oracle = None,
     op_files: options.OpFiles = None,
 ) -> None:
-    """Write seeded cases with TensorFlow's answers and the accepted interval of each float."""
+    """Write vectors, for a target that has no Python.
+
+    Each is a seeded case, with TensorFlow's answer and the accepted interval of each float.
+    """
     import msgspec
 
     from kernelparity.capabilities import Capabilities
@@ -53,12 +56,7 @@ def export(
     )
     capabilities = msgspec.convert({"dtypes": dtypes or None}, Capabilities)
     written, left_out = write(settings, capabilities, max_elements, out)
-    by = (
-        "TensorFlow"
-        if settings.oracle == "tensorflow"
-        else "the reference, standing in for TensorFlow"
-    )
-    display.say(f"{out}: {written:,} vectors, answered by {by}.")
+    display.say(f"{out}: {written:,} vectors, answered by {display.ORACLES[settings.oracle]}.")
     if left_out:
         display.say(f"{left_out:,} cases were left out, as too large or as quirks of the oracle.")
 
@@ -69,7 +67,10 @@ def judge(
     op_files: options.OpFiles = None,
     out: options.Out = options.DEFAULT_OUT,
 ) -> int:
-    """Judge answers that were recorded elsewhere, and write a report. Exits as check would."""
+    """Judge a target's answers to exported vectors.
+
+    Writes the usual report, and exits as check would.
+    """
     from kernelparity.cli import display
     from kernelparity.reports import storage
     from kernelparity.run.answers import judge_answers

@@ -1,10 +1,6 @@
 """Case files: those written beside a report, and those that users type or save themselves."""
 
 import gzip
-import json
-import math
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,26 +11,34 @@ import msgspec
 from kernelparity.cases import Case
 from kernelparity.encoding import EncodedCase, encode_case
 from kernelparity.files.npz import read_npz
-from kernelparity.files.plain_cases import arguments_of, case_from_plain
-from kernelparity.files.reading import blaming, check_format, read_limited
+from kernelparity.files.plain_cases import arguments_of, case_from_plain, encoded_to_plain
+from kernelparity.files.plain_json import parse_json
+from kernelparity.files.reading import MIB, blaming, check_format, field, read_limited
 from kernelparity.ops.record import Op
 from kernelparity.ops.registry import find_op, load_ops
 
 FORMAT = 1
 # A case of more elements than this is not repeated inside a report or a known-findings file.
 INLINE_ELEMENTS = 96
-MAX_JSON_MIB, MAX_GZIP_MIB = 16, 1024
-
-# A string, which stays as it is, or NaN or infinity in any spelling.
-_WORDS = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|([+-]?)\b(nan|inf(?:inity)?)\b', re.IGNORECASE)
+# Plain values take some forty times their text's size in memory, so their limit is the lower.
+MAX_PLAIN_MIB, MAX_ENCODED_MIB = 16, 1024
 
 
-class CaseFile(msgspec.Struct):
+class CaseFile(msgspec.Struct, forbid_unknown_fields=True):
     """`earlier` are the calls to make first. `backend` is the one that failed."""
 
     format: int
     case: EncodedCase
     earlier: list[EncodedCase] = []
+    backend: str = ""
+
+
+class _PlainFile(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    """A `CaseFile` whose calls may be written in any way."""
+
+    format: int = FORMAT
+    case: dict[str, Any]
+    earlier: list[dict[str, Any]] = []
     backend: str = ""
 
 
@@ -54,27 +58,51 @@ def case_file_bytes(stored: StoredCase, *, compressed: bool) -> bytes:
 
 def read_case(path: Path, op_files: Sequence[str] = (), op_name: str | None = None) -> StoredCase:
     """Raises CannotRun, naming the file, the field and the cause."""
+    asked = find_op(op_name, op_files) if op_name else None
     with blaming(path):
-        if path.suffix.lower() == ".npy":
-            raise ValueError("a .npy file holds one unnamed array. Use numpy.savez with keywords")
-        plain = read_npz(path) if path.suffix.lower() == ".npz" else _read_json(path)
+        plain = _read(path)
         if not isinstance(plain, dict):
             raise ValueError('it must hold one case, such as {"op": "ComplexAbs", "x": ["3+4j"]}')
-        check_format(plain.get("format", FORMAT), FORMAT)
-        if "case" not in plain:
-            plain = {"case": plain}
-        calls = msgspec.convert([plain["case"], *plain.get("earlier", [])], list[dict[str, Any]])
-        op = _op_of(calls[0], op_files, op_name)
-        case, *earlier = (case_from_plain(op, call) for call in calls)
-        return StoredCase(op, case, tuple(earlier), str(plain.get("backend", "")))
+        check_format(plain.pop("format", FORMAT), FORMAT)
+        file = msgspec.convert(plain if "case" in plain else {"case": plain}, _PlainFile)
+        op = _named_op(file.case, asked, op_files) or _fitting_op(file.case, op_files)
+        with field("earlier"):
+            earlier = tuple(case_from_plain(op, call) for call in file.earlier)
+        return StoredCase(op, case_from_plain(op, file.case), earlier, file.backend)
 
 
-def _op_of(plain: dict[str, Any], op_files: Sequence[str], asked: str | None) -> Op:
-    named = [find_op(str(name), op_files) for name in (plain.get("op"), asked) if name is not None]
-    if len(set(named)) > 1:
-        raise ValueError(f"it is a case of {named[0].name}, but --op says {named[1].name}")
-    given = set(arguments_of(plain))
-    fitting = named[:1] or [
+def _read(path: Path) -> Any:
+    if path.suffix.lower() == ".npy":
+        raise ValueError("a .npy file holds one unnamed array. Use numpy.savez with keywords")
+    if path.suffix.lower() == ".npz":
+        return read_npz(path)
+    data = read_limited(path, MAX_ENCODED_MIB)
+    if len(data) <= MAX_PLAIN_MIB * MIB:
+        return parse_json(data)
+    try:
+        file = msgspec.json.decode(data, type=CaseFile)
+    except msgspec.DecodeError as error:
+        raise ValueError(
+            f"it is past the limit of {MAX_PLAIN_MIB} MiB for plain values, and is no encoded "
+            f"case file ({error}). Use numpy.savez"
+        ) from None
+    case, *earlier = map(encoded_to_plain, (file.case, *file.earlier))
+    return {"format": file.format, "case": case, "earlier": earlier, "backend": file.backend}
+
+
+def _named_op(call: dict[str, Any], asked: Op | None, op_files: Sequence[str]) -> Op | None:
+    if "op" not in call:
+        return asked
+    with field("op"):
+        op = find_op(f"{call['op']!s:.80}", op_files)
+    if asked and asked.name != op.name:
+        raise ValueError(f"op: it is a case of {op.name}, not of {asked.name}")
+    return op
+
+
+def _fitting_op(call: dict[str, Any], op_files: Sequence[str]) -> Op:
+    given = set(arguments_of(call))
+    fitting = [
         op
         for op in load_ops(tuple(op_files)).values()
         if {name.removesuffix("[]") for name in op.inputs} <= given
@@ -82,42 +110,6 @@ def _op_of(plain: dict[str, Any], op_files: Sequence[str], asked: str | None) ->
     # An op with more inputs fits better than one whose inputs are among them.
     best = [op for op in fitting if len(op.inputs) == max(len(other.inputs) for other in fitting)]
     if len(best) != 1:
-        raise ValueError(
-            f"its arguments {sorted(given)!s:.80} do not tell the op. Name it with --op"
-        )
+        names = f"{sorted(given)!s:.80}"
+        raise ValueError(f"its arguments {names} do not tell the op. Name it with --op")
     return best[0]
-
-
-def _read_json(path: Path) -> Any:
-    data = read_limited(path, MAX_GZIP_MIB if path.suffix == ".gz" else MAX_JSON_MIB)
-    text = _WORDS.sub(_as_python_spells_it, data.decode(json.detect_encoding(data)))
-    try:
-        return json.loads(
-            text, object_pairs_hook=_without_repeats, parse_float=_float, parse_int=_integer
-        )
-    except json.JSONDecodeError as error:
-        raise ValueError(f"it is not JSON, at line {error.lineno}: {error.msg}") from None
-
-
-def _as_python_spells_it(match: re.Match[str]) -> str:
-    if match[2] is None:
-        return match[0]
-    return "NaN" if match[2].lower() == "nan" else f"{match[1].strip('+')}Infinity"
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, count in Counter(key for key, _ in pairs).most_common(1):
-        if count > 1:
-            raise ValueError(f"{key!r:.40} is given twice")
-    return dict(pairs)
-
-
-def _float(text: str) -> float:
-    value = float(text)
-    if math.isinf(value) or (value == 0 and re.match(r"[-0.]*[1-9]", text)):
-        raise ValueError(f"{text:.40} is out of the range of any float")
-    return value
-
-
-def _integer(text: str) -> float:
-    return -0.0 if text == "-0" else int(text)

@@ -1,43 +1,42 @@
 """Cases from named arguments: plain values as typed, arrays as saved, or our own encoding."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 import msgspec
 import numpy as np
 
 from kernelparity.cases import Array, Case, Layout, dtype_name
-from kernelparity.encoding import DTYPES, Attr, decode_attr, numpy_dtype
+from kernelparity.encoding import DTYPES, Attr, EncodedCase, decode_attr, decode_case, numpy_dtype
 from kernelparity.files import plain_tensors
+from kernelparity.files.reading import field
 from kernelparity.ops.record import Op
 
-
-@contextmanager
-def _field(name: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
+_GROUPS = ("inputs", "attrs")
+_ATTR_EXAMPLES = {bool: "true or false", int: "an integer of at most 64 bits", float: "a number"}
 
 
 def arguments_of(plain: Mapping[str, Any]) -> dict[str, Any]:
     """Arguments stand under `inputs` and `attrs`, or directly in the case."""
-    arguments = {k: v for k, v in plain.items() if k not in ("op", "inputs", "attrs", "format")}
-    for group in "inputs", "attrs":
-        members = plain.get(group, {})
-        if not isinstance(members, dict):
-            raise ValueError(f"{group} must give each argument by name")
+    groups = [name for name in _GROUPS if isinstance(plain.get(name), dict)]
+    arguments = {name: value for name, value in plain.items() if name not in ("op", *groups)}
+    for members in map(plain.__getitem__, groups):
         if twice := arguments.keys() & members.keys():
             raise ValueError(f"{min(twice)} is given twice")
         arguments |= members
     return arguments
 
 
+def encoded_to_plain(encoded: EncodedCase) -> dict[str, Any]:
+    """So that `case_from_plain` can hold it against its op's signature."""
+    case = decode_case(encoded)
+    return {"op": encoded.op, "inputs": case.inputs, "attrs": case.attrs, "layout": case.layout}
+
+
 def case_from_plain(op: Op, plain: Mapping[str, Any]) -> Case:
     """Raises a ValueError that names the field."""
     arguments = arguments_of(plain)
-    with _field("layout"):
+    with field("layout"):
         layout = msgspec.convert(arguments.pop("layout", "contiguous"), Layout)
     common = None if "dtype" in op.attrs else arguments.pop("dtype", None)
     names = [*(name.removesuffix("[]") for name in op.inputs), *op.attrs]
@@ -48,7 +47,7 @@ def case_from_plain(op: Op, plain: Mapping[str, Any]) -> Case:
         raise ValueError(f"{op.name} needs {' and '.join(missing)} too")
     attrs = {}
     for name, kind in op.attrs.items():
-        with _field(name):
+        with field(name):
             attrs[name] = _attr(arguments[name], kind) if name in arguments else kind
     return Case(_inputs(op, arguments, common), attrs, layout)
 
@@ -61,7 +60,7 @@ def _inputs(op: Op, arguments: Mapping[str, Any], common: Any) -> dict[str, Any]
         name = declared.removesuffix("[]")
         # Bare values follow the inputs that may be tied to them, such as a range's other two.
         peers = [arguments[n] for n, d in op.inputs.items() if d == dtypes and n in arguments]
-        with _field(name):
+        with field(name):
             if name == declared:
                 inputs[name] = _tensor(arguments[name], dtypes, common, peers)
             elif isinstance(members := arguments[name], list):
@@ -110,13 +109,10 @@ def _attr(plain: Any, kind: Any) -> Any:
         return numpy_dtype(name)
     if wanted is bytes and not isinstance(plain, bytes):
         return plain_tensors.string_from_plain(plain)
-    if wanted is float and type(plain) is int:
+    if wanted is float and type(plain) is int and abs(plain) <= 2**53:
         return float(plain)
-    if type(plain) is not wanted or (wanted is int and not -(2**63) <= plain < 2**63):
-        example = {bool: "true or false", int: "an integer of at most 64 bits"}.get(
-            wanted, "a number"
-        )
-        raise ValueError(f"it must be {example}, not {plain!r:.40}")
+    if type(plain) is not wanted or (isinstance(plain, int) and not -(2**63) <= plain < 2**63):
+        raise ValueError(f"it must be {_ATTR_EXAMPLES[wanted]}, not {plain!r:.40}")
     return plain
 
 
@@ -134,4 +130,6 @@ def case_to_plain(case: Case) -> dict[str, Any]:
         return value
 
     arguments = {name: plain(value) for name, value in {**case.inputs, **case.attrs}.items()}
+    if arguments.keys() & {"op", *_GROUPS}:  # AddN, for one, calls its input `inputs`
+        arguments = {"inputs": arguments}
     return arguments if case.layout == "contiguous" else {**arguments, "layout": case.layout}

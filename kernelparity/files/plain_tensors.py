@@ -5,17 +5,19 @@ A tensor is nested lists, or `{dtype, values}` with an optional `shape` for flat
 
 import math
 import re
+import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
 from kernelparity.cases import Array, dtype_name, fingerprint, string_array
-from kernelparity.encoding import Tensor, decode_tensor, encode_tensor
+from kernelparity.encoding import Count, Tensor, decode_tensor, encode_tensor
+from kernelparity.files.reading import MAX_RANK, field
 from kernelparity.notation import format_value
 
-MAX_RANK = 32
+_Shape = Annotated[list[Count], msgspec.Meta(max_length=MAX_RANK)]
 _NON_FINITE = re.compile(r"\s*[+-]?(nan|inf|infinity)\s*", re.IGNORECASE)
 
 
@@ -40,16 +42,13 @@ def tensor_from_plain(plain: Any, dtype: str, *, implied: bool) -> Array:
     if "data" in plain:
         return decode_tensor(msgspec.convert(plain, Tensor))
     if strays := set(plain) - {"dtype", "shape", "values"}:
-        raise ValueError(
-            f"a tensor has dtype, values and perhaps shape, but no {min(strays)!r:.40}"
-        )
+        raise ValueError(f"a tensor has dtype, values and shape, but no {min(strays)!r:.40}")
     if "values" not in plain:
         raise ValueError("its values are missing")
     values, shape = _flatten(plain["values"])
     if "shape" in plain:
-        stated = msgspec.convert(
-            {"dtype": dtype, "shape": plain["shape"], "data": ""}, Tensor
-        ).shape
+        with field("shape"):
+            stated = msgspec.convert(plain["shape"], _Shape)
         if math.prod(stated) != len(values) or (len(shape) > 1 and shape != stated):
             raise ValueError(f"values of shape {shape} do not fill the shape {stated}")
         shape = stated
@@ -113,7 +112,8 @@ def _parts(value: Any) -> tuple[float, float]:
 
 
 def _float(value: float, dtype: np.dtype[Any], implied: bool) -> Any:
-    rounded = dtype.type(value if abs(value) < 2**1024 or type(value) is float else np.inf)
+    too_large = type(value) is int and abs(value) > sys.float_info.max
+    rounded = dtype.type(np.inf if too_large else value)
     if value != value or float(rounded) == value:
         return rounded
     if np.isinf(rounded) or rounded == 0:

@@ -3,8 +3,6 @@
 A vector is also a request of the protocol, so a port's replies to a vector file are its answers.
 """
 
-import gzip
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -17,7 +15,7 @@ from kernelparity.backends.protocol import Request
 from kernelparity.cases import Case, Outcome, Profile
 from kernelparity.comparison.verdict import Judge
 from kernelparity.encoding import Tensor, decode_tensor, encode_tensor
-from kernelparity.files.reading import blaming, check_format
+from kernelparity.files.reading import MIB, blaming, check_format, open_unpacked
 from kernelparity.reports.model import Identity, Tier
 
 FORMAT = 1
@@ -62,7 +60,7 @@ class Vector(Request, frozen=True, kw_only=True):
     format: int
     origin: Origin
     expected: Accepted
-    alternatives: list[Accepted] = []
+    alternatives: list[Accepted] = msgspec.field(default_factory=list)
 
 
 class _Versioned(Struct):
@@ -95,14 +93,16 @@ def expected_of(vector: Vector) -> Outcome:
 
 def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
     """Each line that is not blank, with its place as `file:line`."""
-    most = MAX_LINE_MIB * 2**20
-    with blaming(path), gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-        text = io.TextIOWrapper(file, "utf-8-sig")
-        for number, line in enumerate(iter(lambda: text.readline(most), ""), 1):
-            if len(line) == most:
-                raise ValueError(f"line {number} is past the limit of {MAX_LINE_MIB} MiB")
-            if not line.isspace():
-                yield f"{path}:{number}", line
+    most = MAX_LINE_MIB * MIB
+    with blaming(path), open_unpacked(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(most), b""), 1):
+            where = f"{path}:{number}"
+            with blaming(where):
+                if len(line) == most:
+                    raise ValueError(f"it is past the limit of {MAX_LINE_MIB} MiB a line")
+                text = line.decode("utf-8-sig").strip()
+            if text:
+                yield where, text
 
 
 def read_vectors(path: Path) -> Iterator[tuple[str, Vector]]:

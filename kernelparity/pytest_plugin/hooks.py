@@ -17,18 +17,14 @@ from kernelparity.reports.model import Report
 from kernelparity.reports.standing import idle_backends
 from kernelparity.reports.terminal import print_report
 from kernelparity.run.ledger import Ledger
-from kernelparity.run.preparation import load_pinned, make_settings
+from kernelparity.run.preparation import check_writable, load_pinned, make_settings
 
 _SUITE = "kernelparity"
 
 
-def install(config: pytest.Config, backends: Sequence[str], sent: bytes | None) -> None:
-    """A worker is `sent` its orders. The controller makes them from the options."""
-    if sent:
-        config.pluginmanager.register(_Collecting(msgspec.msgpack.decode(sent, type=Orders)))
-        return
+def install_in_controller(config: pytest.Config, backends: Sequence[str]) -> None:
+    out = Path(config.option.kernelparity_out)
     try:
-        out = Path(config.option.kernelparity_out)
         orders = _orders(config.option, backends, out)
     except CannotRun as error:
         raise pytest.UsageError(f"kernelparity: {one_line(str(error))}") from None
@@ -37,16 +33,11 @@ def install(config: pytest.Config, backends: Sequence[str], sent: bytes | None) 
         config.pluginmanager.register(_Reporting(orders, out))
 
 
+def install_in_worker(config: pytest.Config, orders: bytes) -> None:
+    config.pluginmanager.register(_Collecting(msgspec.msgpack.decode(orders, type=Orders)))
+
+
 def _orders(option: Any, backends: Sequence[str], out: Path) -> Orders:
-    for name, least in (
-        ("seed", 0),
-        ("cases", 0),
-        ("shards", 1),
-        ("timeout", 1e-3),
-        ("memory", 1e-3),
-    ):
-        if not least <= getattr(option, f"kernelparity_{name}") <= 2**53:
-            raise CannotRun(f"--kernelparity-{name} must be from {least} to 2^53.")
     settings = make_settings(
         backends,
         option.kernelparity_op,
@@ -62,6 +53,7 @@ def _orders(option: Any, backends: Sequence[str], out: Path) -> Orders:
         memory_gib=option.kernelparity_memory,
     )
     known = Path(option.kernelparity_known) if option.kernelparity_known else None
+    check_writable(out)
     return Orders(settings, load_pinned(settings, known, out)[0])
 
 
@@ -107,6 +99,7 @@ class _Reporting:
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["kernelparity"] = msgspec.msgpack.encode(self._orders)
 
+    @pytest.hookimpl(tryfirst=True)  # plugins that log reports as JSON must not meet the bytes
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if (number := self._numbers.get(report.nodeid)) is None:
             return
@@ -115,8 +108,7 @@ class _Reporting:
             self._done.add(number)
         elif report.failed:
             died = f"{report.nodeid} did not finish: its worker died or failed."
-            error = getattr(report, "kernelparity_error", died)
-            self._ledger.errors = list(dict.fromkeys([*self._ledger.errors, error]))
+            self._ledger.note_error(getattr(report, "kernelparity_error", died))
         else:
             return
         self._save()

@@ -1,7 +1,6 @@
-"""The differential suite as pytest items. Each does one task and hands its bundle to the controller."""
+"""The differential suite as pytest items. Each hands its bundle to the controller."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Any
 
 import msgspec
@@ -9,6 +8,7 @@ import pytest
 
 from kernelparity.errors import CannotRun
 from kernelparity.files.pinned import Pinned
+from kernelparity.reports import plain
 from kernelparity.reports.inert import one_line
 from kernelparity.reports.merge import Bundle, merge
 from kernelparity.reports.model import Report
@@ -30,15 +30,11 @@ def item_tasks(settings: Settings) -> dict[str, list[Task]]:
     def place(task: Task) -> tuple[int, int, int]:
         return settings.ops.index(task.op), task.shard, settings.backends.index(task.backend)
 
-    grouped = (
-        list(tasks) for _, tasks in groupby(sorted(counted_tasks(settings), key=place), place)
-    )
-    return {
-        one_line(
-            f"{tasks[0].op}[{tasks[0].backend}-{tasks[0].shard}of{settings.shard_count}]"
-        ): tasks
-        for tasks in grouped
-    }
+    items: dict[str, list[Task]] = {}
+    for task in sorted(counted_tasks(settings), key=place):
+        name = f"{task.op}[{task.backend}-{task.shard}of{settings.shard_count}]"
+        items.setdefault(one_line(name), []).append(task)
+    return items
 
 
 class Suite(pytest.Collector):
@@ -78,7 +74,7 @@ class Comparison(pytest.Item):
             raise pytest.fail.Exception(one_line(str(error)), pytrace=False) from None
         (result,) = self.outcome.report.results
         if problems := list(_problems(self.outcome.report)):
-            pytest.fail("\n".join(map(one_line, problems)), pytrace=False)
+            pytest.fail("\n".join(problems), pytrace=False)
         if not result.compared:
             why = "supports none of its cases" if result.implemented else "does not have it"
             pytest.skip(one_line(f"{result.op} was not compared: {result.backend} {why}"))
@@ -90,9 +86,9 @@ class Comparison(pytest.Item):
 def _problems(report: Report) -> Iterator[str]:
     for finding in report.findings:
         if finding.status == "new":
-            yield f"{finding.id} {finding.op} {finding.title}"
-            yield from (f"  after {call}" for call in finding.earlier)
-            yield f"  {finding.smallest.call}"
-            yield f"  {report.run.oracle.name}: {finding.smallest.expected.text}"
-            yield f"  {finding.backend}: {finding.smallest.actual.text}"
-    yield from (f"The known finding {entry.id} is stale: {entry.now}" for entry in report.stale)
+            yield f"{plain.headline(finding)} [{finding.id}]"
+            # Not its replay command: another shard's finding may take its place in the report.
+            yield from (
+                f"  {label}: {text}" for label, text in plain.finding_fields(finding, report)
+            )
+    yield from (f"Stale: {plain.stale_line(entry)}" for entry in report.stale)

@@ -9,15 +9,17 @@ import msgspec
 from msgspec.structs import replace
 
 from kernelparity.backends.protocol import PROTOCOL, Greeting, Reply, outcome_of
+from kernelparity.backends.serving import printable
 from kernelparity.capabilities import Capabilities
 from kernelparity.cases import Outcome
 from kernelparity.encoding import decode_case
 from kernelparity.errors import CannotRun
+from kernelparity.files.plain_cases import case_from_plain, encoded_to_plain
 from kernelparity.files.reading import blaming
-from kernelparity.files.vectors import Vector, expected_of, numbered_lines, read_vectors
+from kernelparity.files.vectors import Origin, Vector, expected_of, numbered_lines, read_vectors
 from kernelparity.ops.registry import find_op
 from kernelparity.reports.merge import Bundle, merge
-from kernelparity.reports.model import Identity, Result
+from kernelparity.reports.model import Identity, Report, Result
 from kernelparity.run.findings import bundle_of
 from kernelparity.run.settings import Settings
 from kernelparity.search.survey import Survey
@@ -26,40 +28,17 @@ from kernelparity.search.trials import Skip, Trial, fit
 
 
 def judge_answers(vectors_path: Path, answers_path: Path, op_files: Sequence[str]) -> Bundle:
-    """The target cannot be asked again, so nothing is shrunk. A gap makes the report partial."""
-    by_op: defaultdict[str, list[tuple[str, Vector]]] = defaultdict(list)
-    for where, vector in read_vectors(vectors_path):
-        by_op[vector.op].append((where, vector))
-    vectors = [vector for pairs in by_op.values() for _, vector in pairs]
-    ids = {vector.id for vector in vectors}
-    if (
-        not vectors
-        or len(ids) < len(vectors)
-        or any(v.origin != vectors[0].origin for v in vectors)
-    ):
-        raise CannotRun(f"{vectors_path} must hold the vectors of one export. Export it again.")
-    origin, backend = vectors[0].origin, str(answers_path)
+    """The target cannot be asked again, so nothing is shrunk. A missing line is an error."""
+    origin, by_op = _read_export(vectors_path)
+    ids = {vector.id for placed in by_op.values() for _, vector in placed}
     greeting, answers = _read_answers(answers_path, ids)
-    settings = Settings(
-        backends=(backend,),
-        ops=tuple(by_op),
-        op_files=tuple(op_files),
-        oracle="tensorflow",
-        seed=origin.seed,
-        profile=origin.profile,
-        tier=origin.tier,
+    backend = printable(answers_path)
+    target = (
+        Identity(greeting.name or backend, greeting.versions) if greeting else Identity(backend)
     )
-    frame = settings.empty_report(origin.oracle)
-    frame = replace(
-        frame,
-        run=replace(frame.run, cases=None),
-        partial=len(vectors) < origin.count,
-        backends={
-            backend: Identity(greeting.name, greeting.versions) if greeting else Identity(backend)
-        },
-    )
+    frame = _frame(origin, backend, target)
     bundles = []
-    for name, pairs in by_op.items():
+    for name, placed in by_op.items():
         capabilities = greeting.ops.get(name) if greeting else Capabilities()
         if capabilities is None:
             absent = Result(backend=backend, op=name, implemented=False)
@@ -67,16 +46,44 @@ def judge_answers(vectors_path: Path, answers_path: Path, op_files: Sequence[str
             continue
         op = find_op(name, op_files)
         survey = Survey(backend, op, op.judge(origin.profile, capabilities))
-        for where, vector in pairs:
+        for where, vector in placed:
             with blaming(where):
                 _record(survey, vector, answers.get(vector.id))
-        report = replace(frame, partial=frame.partial or survey.counts["abandoned"] > 0)
-        bundles.append(bundle_of(report, survey, triage(survey, [], None), 0.0))
-    return merge(bundles)
+        bundles.append(bundle_of(frame, survey, triage(survey, [], None), 0.0))
+    total = merge(bundles)
+    lost = origin.count - len(ids)
+    unanswered = sum(result.abandoned for result in total.report.results)
+    gaps = [f"{printable(vectors_path)} lacks {lost:,} of its vectors."] if lost > 0 else []
+    gaps += [f"{backend} lacks the answers to {unanswered:,} vectors."] if unanswered else []
+    run = replace(total.report.run, op_files=list(op_files))
+    return Bundle(replace(total.report, run=run, partial=bool(gaps), errors=gaps), total.files)
+
+
+def _read_export(path: Path) -> tuple[Origin, dict[str, list[tuple[str, Vector]]]]:
+    """Each op's vectors, with their places in the file."""
+    by_op: defaultdict[str, list[tuple[str, Vector]]] = defaultdict(list)
+    origin, ids = None, set()
+    for where, vector in read_vectors(path):
+        origin = origin or vector.origin
+        if vector.origin != origin or vector.id in ids:
+            raise CannotRun(f"{where}: this vector is of another export. Judge each by itself.")
+        ids.add(vector.id)
+        by_op[vector.op].append((where, vector))
+    if origin is None:
+        raise CannotRun(f"{path} holds no vectors. Write it with `kernelparity export`.")
+    return origin, by_op
+
+
+def _frame(origin: Origin, backend: str, target: Identity) -> Report:
+    """The report without results or findings."""
+    settings = Settings(backends=(backend,), ops=(), oracle="tensorflow")
+    empty = settings.empty_report(origin.oracle)
+    run = replace(empty.run, seed=origin.seed, profile=origin.profile, tier=origin.tier, cases=None)
+    return replace(empty, run=run, backends={backend: target})
 
 
 def _record(survey: Survey, vector: Vector, actual: Outcome | None) -> None:
-    case = decode_case(vector)
+    case = case_from_plain(survey.op, encoded_to_plain(vector))
     question = fit(survey.op, survey.judge, case, expected_of(vector))
     if isinstance(question, Skip):
         survey.skip(question)

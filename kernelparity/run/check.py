@@ -1,5 +1,6 @@
 """The main job: run every task on a pool of workers, saving the report as it grows."""
 
+import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -10,90 +11,79 @@ from kernelparity.files.pinned import Pinned
 from kernelparity.reports.model import Identity, Report
 from kernelparity.run.ledger import Ledger
 from kernelparity.run.pool import Pool
-from kernelparity.run.schedule import timed_tasks
+from kernelparity.run.schedule import Counted, Timed
 from kernelparity.run.settings import Settings
-from kernelparity.run.tasks import Task, counted_tasks
+from kernelparity.run.tasks import Task
 from kernelparity.run.worker import Snapshot
 
-_SAVE_SECONDS = 15.0
+# The report is saved at these intervals, and then goes on at the last.
+_SAVE_SECONDS = (2.0, 4.0, 8.0, 15.0)
 # Told the share of the run that is done, and the tasks under way.
 Progress = Callable[[float, Sequence[Task]], None]
-
-
-def greet(settings: Settings) -> dict[str, Greeting]:
-    """Start each backend once, so that a broken setup shows before any time is spent."""
-    backends = [settings.backend(name) for name in settings.backends]
-    greetings = {}
-    for backend in backends:
-        with backend:
-            greetings[backend.launch.name] = backend.greeting
-    return greetings
 
 
 def check(
     settings: Settings, pinned: Sequence[Pinned], out: Path, jobs: int, progress: Progress
 ) -> tuple[Report, bool]:
     """The report, and whether Ctrl-C cut the run short. Raises CannotRun if it cannot begin."""
-    counted = [] if settings.time else counted_tasks(settings)
-    with Pool(settings, min(jobs, len(counted) or jobs)) as pool:
-        ledger, complete, interrupted = Ledger(settings, out), False, False
-        try:
-            greetings = greet(settings)
+    ledger, complete, interrupted = Ledger(settings, out), False, False
+    schedule = Timed(settings, settings.time, jobs) if settings.time else Counted(settings, jobs)
+    try:
+        with Pool(settings, schedule.jobs) as pool:
+            greetings = _greet(settings)
             ledger.name({name: Identity(g.name, g.versions) for name, g in greetings.items()})
             ledger.save(complete=False)
-            tasks = iter(counted)
-            if settings.time:
-                pairs = [
-                    (b, op) for b, g in greetings.items() for op in settings.ops if op in g.ops
-                ]
-                tasks = timed_tasks(settings, settings.time, jobs, pairs)
-            complete = _drive(settings, pool, ledger, tasks, pinned, len(counted), progress)
-        except KeyboardInterrupt:
-            interrupted = True
-        return ledger.save(complete=complete), interrupted
+            tasks = (
+                task.having([*pinned, *(ledger.standing() if schedule.shares_findings else [])])
+                for task in schedule.tasks(greetings)
+            )
+            complete = _drive(pool, ledger, tasks, schedule.share_done, progress)
+    except KeyboardInterrupt:
+        interrupted = True
+    return ledger.save(complete=complete), interrupted
+
+
+def _greet(settings: Settings) -> dict[str, Greeting]:
+    """Start each backend once, so that a broken setup shows before any time is spent."""
+    greetings = {}
+    for name in settings.backends:
+        with settings.backend(name) as backend:
+            greetings[name] = backend.greeting
+    return greetings
 
 
 def _drive(
-    settings: Settings,
     pool: Pool,
     ledger: Ledger,
     tasks: Iterator[Task],
-    pinned: Sequence[Pinned],
-    count: int,
+    share_done: Callable[[float], float],
     progress: Progress,
 ) -> bool:
     """Whether every task was done."""
-    began = last_save = time.monotonic()
+    pauses = itertools.chain(_SAVE_SECONDS, itertools.repeat(_SAVE_SECONDS[-1]))
+    next_save = time.monotonic() + next(pauses)
     numbered, finished = enumerate(tasks), 0
     running: dict[int, Task] = {}
-    shares: dict[int, float] = {}
+    parts_done: dict[int, float] = {}
     while True:
-        while pool.idle and (upcoming := next(numbered, None)):
-            number, task = upcoming
-            # Only a timed run passes findings on: a counted one must not depend on who ends first.
-            running[number] = task.having([*pinned, *(ledger.standing() if settings.time else [])])
-            pool.submit(number, running[number])
+        for number, task in itertools.islice(numbered, len(pool.idle)):
+            running[number], parts_done[number] = task, 0.0
+            pool.submit(number, task)
         if not running:
             return True
         try:
             for number, news in pool.news(0.25):
-                ledger.enter(number, news.bundle if isinstance(news, Snapshot) else news)
                 if isinstance(news, Snapshot):
-                    shares[number] = news.done
+                    ledger.enter(number, news.bundle)
+                    parts_done[number] = news.done
                 else:
-                    del running[number]
-                    shares.pop(number, None)
+                    ledger.enter(number, news)
+                    del running[number], parts_done[number]
                     finished += 1
         except CannotRun as error:
-            ledger.errors.append(str(error))
+            ledger.note_error(str(error))
             return False
-        now = time.monotonic()
-        done = (
-            (now - began) / settings.time
-            if settings.time
-            else (finished + sum(shares.values())) / count
-        )
-        progress(min(done, 1.0), list(running.values()))
-        if now > last_save + _SAVE_SECONDS:
+        progress(share_done(finished + sum(parts_done.values())), list(running.values()))
+        if time.monotonic() > next_save:
             ledger.save(complete=False)
-            last_save = now
+            next_save = time.monotonic() + next(pauses)

@@ -9,9 +9,11 @@ import msgspec
 
 from kernelparity.capabilities import Capabilities
 from kernelparity.encoding import encode_case
+from kernelparity.errors import CannotRun
 from kernelparity.files.vectors import FORMAT, Origin, Vector, accepted_of
 from kernelparity.generation.plan import plan
 from kernelparity.reports.storage import write_atomically
+from kernelparity.run.preparation import check_writable, hypothesis_kept_aside
 from kernelparity.run.settings import Settings
 from kernelparity.run.tasks import counted_tasks
 from kernelparity.run.worker import Worker
@@ -22,12 +24,15 @@ def export(
     settings: Settings, capabilities: Capabilities, most_elements: int | None, path: Path
 ) -> tuple[int, int]:
     """Returns how many vectors were written, and how many cases were left out."""
-    with Worker(settings) as worker:
+    check_writable(path.parent)
+    with hypothesis_kept_aside(), Worker(settings) as worker:
         made = list(_vectors(settings, worker, capabilities, most_elements))
         kept = [fields for fields in made if fields]
         origin = Origin(
             worker.oracle_identity(), settings.seed, settings.profile, settings.tier, len(kept)
         )
+    if not kept:
+        raise CannotRun("No case is left to export. Allow more with --dtype or --max-elements.")
     vectors = [
         Vector(id=number, format=FORMAT, origin=origin, **fields)
         for number, fields in enumerate(kept, 1)

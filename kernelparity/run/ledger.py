@@ -12,7 +12,7 @@ from kernelparity.files.case_files import CaseFile
 from kernelparity.files.pinned import Pinned
 from kernelparity.reports import storage
 from kernelparity.reports.merge import Bundle, merge
-from kernelparity.reports.model import Identity, Report, Result
+from kernelparity.reports.model import Finding, Identity, Report, Result
 from kernelparity.run.settings import Settings
 
 
@@ -28,13 +28,19 @@ class Ledger:
         self._out, self._began = out, time.monotonic()
         self._found_there = set(out.glob("findings/*"))
         self._written: set[str] = set()
-        self.errors: list[str] = []
+        self._errors: list[str] = []
 
     def name(self, backends: Mapping[str, Identity]) -> None:
         self._settled = Bundle(replace(self._settled.report, backends=dict(backends)), {})
 
+    def note_error(self, message: str) -> None:
+        if message not in self._errors:
+            self._errors.append(message)
+
     def enter(self, number: int, bundle: Bundle) -> None:
-        """A later bundle of a task replaces the earlier."""
+        """A later bundle of a task replaces the earlier, until the task is finished."""
+        if number < self._next:
+            return
         report = self._settled.report
         run = replace(report.run, oracle=bundle.report.run.oracle)
         self._settled = Bundle(replace(report, run=run), self._settled.files)
@@ -43,36 +49,19 @@ class Ledger:
             self._settled = merge([self._settled, self._open.pop(self._next)])
             self._next += 1
 
-    def total(self, *, complete: bool) -> Bundle:
+    def _total(self, *, complete: bool) -> Bundle:
         total = merge([self._settled, *(bundle for _, bundle in sorted(self._open.items()))])
         run = replace(total.report.run, seconds=round(time.monotonic() - self._began, 1))
-        report = replace(total.report, run=run, partial=not complete, errors=self.errors)
+        report = replace(total.report, run=run, partial=not complete, errors=self._errors)
         return Bundle(report, total.files)
 
     def standing(self) -> list[Pinned]:
-        """The new findings of the finished tasks, so that later tasks need not shrink them again."""
-        pinned = []
-        for finding in self._settled.report.findings:
-            if finding.status == "new":
-                content = self._settled.files[finding.case_file]
-                text = gzip.decompress(content) if finding.case_file.endswith(".gz") else content
-                stored = msgspec.json.decode(text, type=CaseFile)
-                pinned.append(
-                    Pinned(
-                        role="standing",
-                        backend=finding.backend,
-                        calls=[*stored.earlier, stored.case],
-                        id=finding.id,
-                        kind=finding.kind,
-                        output=finding.output,
-                        conditions=finding.conditions,
-                        flaky=finding.flaky is not None,
-                    )
-                )
-        return pinned
+        """The new findings of the finished tasks, which later tasks need not shrink again."""
+        findings, files = self._settled.report.findings, self._settled.files
+        return [_standing(f, files[f.case_file]) for f in findings if f.status == "new"]
 
     def save(self, *, complete: bool) -> Report:
-        total = self.total(complete=complete)
+        total = self._total(complete=complete)
         storage.save(total.report, self._out, total.files)
         # A finding gets another id once it is shrunk. Its first files are then of no use.
         ids = {finding.id for finding in total.report.findings}
@@ -81,3 +70,18 @@ class Ledger:
                 path.unlink()
         self._written = ids
         return total.report
+
+
+def _standing(finding: Finding, case_file: bytes) -> Pinned:
+    text = gzip.decompress(case_file) if finding.case_file.endswith(".gz") else case_file
+    stored = msgspec.json.decode(text, type=CaseFile)
+    return Pinned(
+        role="standing",
+        backend=finding.backend,
+        calls=[*stored.earlier, stored.case],
+        id=finding.id,
+        kind=finding.kind,
+        output=finding.output,
+        conditions=finding.conditions,
+        flaky=finding.flaky is not None,
+    )

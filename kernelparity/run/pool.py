@@ -1,22 +1,20 @@
-"""Worker processes. None outlives the run, and none leaves a child behind."""
+"""Worker processes. None outlives the run, however that ends, and none leaves a child behind."""
 
-import multiprocessing
 import os
 import signal
+import subprocess
 import sys
-import tempfile
 import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import Self
-
-from hypothesis.configuration import set_hypothesis_home_dir
 
 from kernelparity.backends.child import kill_descendants
 from kernelparity.errors import CannotRun
 from kernelparity.reports.merge import Bundle
+from kernelparity.run.preparation import hypothesis_kept_aside
 from kernelparity.run.settings import Settings
 from kernelparity.run.tasks import Task
 from kernelparity.run.worker import Snapshot, Worker
@@ -26,18 +24,25 @@ _GRACE_SECONDS = 3.0
 
 class Pool:
     def __init__(self, settings: Settings, jobs: int) -> None:
-        # Spawned, since a forked child hangs once its parent has used a GPU.
-        context = multiprocessing.get_context("spawn")
-        self._processes = []
-        self.idle: list[Connection] = []
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._settings = settings
+        self.idle = [self._start() for _ in range(jobs)]
         self.busy: dict[Connection, int] = {}
-        for _ in range(jobs):
-            ours, theirs = context.Pipe()
-            process = context.Process(target=_work, args=(settings, theirs))
-            process.start()
-            theirs.close()
-            self._processes.append(process)
-            self.idle.append(ours)
+
+    def _start(self) -> Connection:
+        # In a session of its own, a worker survives a signal to our whole group, even SIGKILL,
+        # for just long enough to end its children. Its stdin only tells it that we are gone.
+        ours, theirs = Pipe()
+        with theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self._processes.append(process)
+        ours.send(self._settings)
+        return ours
 
     def __enter__(self) -> Self:
         return self
@@ -46,16 +51,17 @@ class Pool:
         for process in self._processes:
             process.terminate()
         for process in self._processes:
-            process.join(_GRACE_SECONDS)
-            if process.pid and process.is_alive():
-                kill_descendants(process.pid)
-                process.kill()
-                process.join()
+            with process:
+                try:
+                    process.wait(_GRACE_SECONDS)
+                except subprocess.TimeoutExpired:
+                    kill_descendants(process.pid)
+                    process.kill()
 
     def submit(self, number: int, task: Task) -> None:
         connection = self.idle.pop()
         self.busy[connection] = number
-        with suppress(BrokenPipeError):  # its death is reported by `news`
+        with suppress(ConnectionError):  # its death is reported by `news`
             connection.send(task)
 
     def news(self, seconds: float) -> Iterator[tuple[int, Snapshot | Bundle]]:
@@ -74,32 +80,35 @@ class Pool:
             yield number, message
 
 
-def _work(settings: Settings, connection: Connection) -> None:
-    def leave(*_: object) -> None:
+def _work(connection: Connection) -> None:
+    try:
+        with hypothesis_kept_aside(), Worker(connection.recv()) as worker:
+            while True:
+                connection.send(worker.run(connection.recv(), connection.send))
+    except (EOFError, ConnectionError):
+        pass  # the parent is gone
+    except CannotRun as error:
+        connection.send(error)
+    except Exception as error:
+        traceback.print_exc()
+        connection.send(CannotRun(f"kernelparity, or an op file, failed with {error!r}."))
+    finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        sys.exit()
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    signal.signal(signal.SIGTERM, leave)
-    threading.Thread(target=_follow_parent, daemon=True).start()
-    with tempfile.TemporaryDirectory() as scratch:
-        set_hypothesis_home_dir(scratch)  # or it would leave a cache in the user's directory
-        try:
-            with Worker(settings) as worker, suppress(EOFError, BrokenPipeError):
-                while True:
-                    connection.send(worker.run(connection.recv(), connection.send))
-        except CannotRun as error:
-            connection.send(error)
-        except Exception as error:
-            traceback.print_exc()
-            connection.send(CannotRun(f"kernelparity, or an op file, failed with {error!r}."))
-        finally:
-            kill_descendants(os.getpid())
+
+def _leave(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt  # Hypothesis would take SystemExit for a failed test, and go on
 
 
 def _follow_parent() -> None:
-    """Even a parent that is killed outright takes us, and so our children, with it."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
+    os.read(sys.stdin.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, _leave)
+        threading.Thread(target=_follow_parent, daemon=True).start()
+        _work(Connection(int(sys.argv[1])))
+    kill_descendants(os.getpid())

@@ -1,9 +1,15 @@
-"""From the options that a user gives, on the command line or to pytest, to a run's settings."""
+"""Getting ready for a run, from the options that a user gives the command line or pytest."""
 
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from kernelparity.backends.serving import printable
+from kernelparity.errors import CannotRun
 from kernelparity.files.known import assign_backends, read_known
 from kernelparity.files.pinned import Pinned, past_cases
 from kernelparity.ops.registry import select_ops
@@ -19,6 +25,8 @@ def make_settings(
     **options: Any,
 ) -> Settings:
     """Raises CannotRun for an unknown op, backend or oracle. Nothing is started."""
+    if garbled := [name for name in (*backends, *op_files) if printable(name) != name]:
+        raise CannotRun(f"The name {garbled[0]} is not UTF-8 text. Rename it.")
     chosen = select_ops(ops, op_files)
     settings = Settings(
         backends=tuple(dict.fromkeys(backends)),
@@ -41,3 +49,25 @@ def load_pinned(settings: Settings, known: Path | None, out: Path) -> tuple[list
     entries = read_known(known, settings.op_files) if known else []
     ours = list(filter(is_ours, assign_backends(entries, settings.backends)))
     return [*ours, *filter(is_ours, past_cases(out, settings.op_files))], len(entries) - len(ours)
+
+
+def check_writable(folder: Path) -> None:
+    """Raises CannotRun before time is spent on results that could not be kept. Makes nothing."""
+    try:
+        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise CannotRun(
+            f"Cannot write in {folder}: {error.strerror}. Choose a folder that you can write to."
+        ) from None
+
+
+@contextmanager
+def hypothesis_kept_aside() -> Iterator[None]:
+    """Hypothesis would leave a cache in the user's directory."""
+    with tempfile.TemporaryDirectory() as scratch:
+        set_hypothesis_home_dir(scratch)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(None)
