@@ -14,13 +14,16 @@ from numpy.typing import NDArray
 jax.config.update("jax_enable_x64", True)
 
 VERSIONS = {"jax": jax.__version__, "device": jax.default_backend()}
-CAPABILITIES = {"Bincount": {"max_rank": 1}}
 
 
 def bincount(arr: NDArray[Any], size: NDArray[Any], weights: NDArray[Any]) -> jax.Array:
     if size.ndim:
         raise NotImplementedError("length is a plain int in JAX")
-    return _bincount(arr.ravel(), weights if weights.size else None, int(size), weights.dtype)
+    addends = weights.ravel() if weights.size else None
+    try:
+        return jnp.asarray(_bincount(arr.ravel(), addends, int(size), weights.dtype))
+    except TypeError as error:  # how JAX refuses a shape
+        raise ValueError(error) from None
 
 
 def complex_abs(x: NDArray[Any]) -> jax.Array:

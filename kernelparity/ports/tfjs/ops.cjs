@@ -28,7 +28,7 @@ const opsOf = (tf, backend) => ({
         [tf.string.stringToHashBucketFast(input, exactNumber(num_buckets.value))],
   },
   Bincount: {
-    capabilities: {dtypes: NUMBERS},
+    capabilities: {dtypes: NUMBERS, max_rank: backend === 'webgpu' ? SHADER_RANK : undefined},
     call: ({arr, size, weights}) => [tf.bincount(arr, weights, sizeOf(size))],
   },
   DenseBincount: {

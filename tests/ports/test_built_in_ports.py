@@ -1,0 +1,67 @@
+"""Each built-in port, checked for real. The faults named here are listed in docs/findings.md."""
+
+import pytest
+
+from tests.ports.checking import check, jasmine_failures, kernelparity
+
+HASH, RANGE, ABS = "StringToHashBucketFast", "RaggedRange", "ComplexAbs"
+BINCOUNTS = {"Bincount", "DenseBincount"}
+
+OPS = {
+    "tfjs-cpu": {HASH, RANGE, ABS, *BINCOUNTS},
+    "tfjs-wasm": {HASH, *BINCOUNTS},
+    "tfjs-webgl": {HASH, RANGE, ABS, *BINCOUNTS},
+    "tfjs-webgpu": {ABS, *BINCOUNTS},
+    "xla": {ABS, *BINCOUNTS},
+}
+# Only faults so common that the smallest budget meets them.
+FAULTS = {
+    "tfjs-cpu": {("DenseBincount", "value"), (RANGE, "accepted")},
+    "tfjs-wasm": {("Bincount", "shape"), ("Bincount", "accepted"), ("Bincount", "malformed")},
+    "tfjs-webgl": {("DenseBincount", "value"), (ABS, "value")},
+    "tfjs-webgpu": {("Bincount", "value"), ("DenseBincount", "crashed"), (ABS, "value")},
+    "xla": {("Bincount", "shape"), ("Bincount", "accepted"), (ABS, "value")},
+}
+CORRECT = {"tfjs-cpu": {"Bincount", ABS}, "tfjs-webgl": {"Bincount"}}
+VERSIONS = {
+    "tfjs-cpu": {"@tensorflow/tfjs-backend-cpu", "node"},
+    "tfjs-wasm": {"@tensorflow/tfjs-backend-wasm", "node"},
+    "tfjs-webgl": {"@tensorflow/tfjs-backend-webgl", "browser", "renderer", "textures"},
+    "tfjs-webgpu": {"@tensorflow/tfjs-backend-webgpu", "browser", "adapter"},
+    "xla": {"tensorflow", "device"},
+}
+
+
+@pytest.mark.parametrize("backend", OPS)
+def test_a_check_finds_the_common_faults_and_reproduces_them(backend, tmp_path):
+    checked = check(backend, tmp_path)
+    assert checked.exit_code == 1
+    assert set(checked.compared) == OPS[backend]
+    assert min(checked.compared.values()) >= 50
+    assert checked.kinds >= FAULTS[backend]
+    assert not {op for op, _ in checked.kinds} & CORRECT.get(backend, set())
+
+    identity = checked.report.backends[backend]
+    assert identity.name.endswith(backend)
+    assert set(identity.versions) >= VERSIONS[backend]
+
+    if backend.startswith("tfjs-"):
+        assert_each_jasmine_test_fails(backend.removeprefix("tfjs-"), checked)
+
+
+def assert_each_jasmine_test_fails(backend, checked):
+    findings = checked.report.findings
+    specs = [checked.folder / "findings" / f"{finding.id}.spec.js" for finding in findings]
+    for finding, messages in zip(findings, jasmine_failures(backend, specs), strict=True):
+        assert messages, finding.id
+        # Either an expectation failed, or the op threw what the finding recorded.
+        thrown = messages[0].partition(": ")[2].partition(" in file")[0][:40]
+        assert messages[0].startswith("Expected") or thrown in finding.smallest.actual.message
+
+
+def test_missing_packages_give_the_command_that_installs_them(tmp_path):
+    done = kernelparity("check", "tfjs-wasm", "--cases", 1, cwd=tmp_path)
+    assert done.returncode == 2
+    said = " ".join((done.stdout + done.stderr).split())
+    assert "npm install @tensorflow/tfjs-core @tensorflow/tfjs-backend-wasm" in said
+    assert "Traceback" not in said
