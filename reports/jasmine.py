@@ -48,8 +48,9 @@ _PLAIN_ARGUMENTS = {
 _LOADER = """\
 const packed = typeof require === 'function' ?
     require('fs').readFileSync(`${__dirname}/${caseFile}`) : await (await fetch(caseFile)).blob();
-const unpacked = new Response(packed).body.pipeThrough(new DecompressionStream('gzip'));
-const saved = await new Response(unpacked).json();
+const {body} = new Response(packed);
+const saved = await new Response(
+    caseFile.endsWith('.gz') ? body.pipeThrough(new DecompressionStream('gzip')) : body).json();
 const load = ({inputs, layout}, name) => {
   const {dtype, shape, data, lengths = []} = inputs[name];
   const text = atob(data);

@@ -50,9 +50,17 @@ def test_a_check_finds_the_common_faults_and_reproduces_them(backend, tmp_path):
 
 
 def assert_each_jasmine_test_fails(backend, checked):
-    findings = checked.report.findings
+    # What follows from wasm's corrupted heap depends on every allocation before it.
+    findings = [
+        finding
+        for finding in checked.report.findings
+        if not (finding.earlier or finding.flaky or finding.kind == "timeout")
+    ]
     specs = [checked.folder / "findings" / f"{finding.id}.spec.js" for finding in findings]
-    for finding, messages in zip(findings, jasmine_failures(backend, specs), strict=True):
+    # For the same reason, wasm's specs get a process each.
+    batches = [[spec] for spec in specs] if backend == "wasm" else [specs]
+    results = [messages for batch in batches for messages in jasmine_failures(backend, batch)]
+    for finding, messages in zip(findings, results, strict=True):
         assert messages, finding.id
         # Either an expectation failed, or the op threw what the finding recorded.
         thrown = messages[0].partition(": ")[2].partition(" in file")[0][:40]

@@ -71,8 +71,11 @@ def failures(findings, folder, backend="cpu", *, prelude="", earlier=()):
     for index, finding in enumerate(findings):
         if finding.id == "saved":
             saved = {"format": 1, "case": finding.case, "earlier": earlier}
-            (folder / f"{index}.json.gz").write_bytes(gzip.compress(msgspec.json.encode(saved)))
-            path = f"findings/{index}.json.gz"
+            name, pack = (
+                (f"{index}.json", bytes) if earlier else (f"{index}.json.gz", gzip.compress)
+            )
+            (folder / name).write_bytes(pack(msgspec.json.encode(saved)))
+            path = f"findings/{name}"
             case = finding.case if earlier else path
             finding = msgspec.structs.replace(finding, case=case, case_file=path)
         specs.append(folder / f"{index}.spec.js")
