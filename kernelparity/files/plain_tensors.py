@@ -60,7 +60,8 @@ def tensor_from_plain(plain: Any, dtype: str, *, implied: bool) -> Array:
 
 
 def _flatten(nested: Any) -> tuple[list[Any], list[int]]:
-    values, shape = [nested], []
+    values = [nested]
+    shape: list[int] = []
     while any(isinstance(value, list) for value in values):
         lengths = {len(value) if isinstance(value, list) else None for value in values}
         if len(lengths) > 1:
