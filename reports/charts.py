@@ -4,15 +4,10 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
 
 from kernelparity.reports.model import ULP_BUCKETS, ErrorMap, UlpHistogram
 
-_BUCKET_NAMES = (
-    "0",
-    *(str(top) if top == below + 1 else f"≤{top}" for below, top in pairwise(ULP_BUCKETS)),
-    "more",
-)
+_BUCKET_NAMES = ("0", "1", "2", "3", "4", "≤8", "≤16", "≤256", "≤2¹⁶", "more")
 # An error map's shades, each with the largest ULP distance that it stands for.
 SHADES = {"exact": 0, "1 ULP": 1, "2 to 4": 4, "5 to 256": 256, "more": math.inf}
 _MOST_TICKS = 5
@@ -69,8 +64,7 @@ def log_height(count: int, tallest: int) -> float:
 
 def error_map(errors: ErrorMap) -> Map:
     low, step = errors.low, errors.step
-    starts = [start for cell in errors.cells for start in (cell.x, cell.y)]
-    side = (max([errors.high - 1, *starts]) - low) // step + 1
+    side = (errors.high - low) // step + 1
     shaded: dict[int, set[tuple[int, int]]] = defaultdict(set)
     wrong = set()
     for cell in errors.cells:

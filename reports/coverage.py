@@ -1,5 +1,6 @@
 """Input regions, grouped by family so that a hundred of them fit on a screen."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 
 from kernelparity.reports.charts import log_height
 
-_RUNG = re.compile(r"more than (\d[\d,]{0,30})\b")
+_RUNG = re.compile(r"more than (2\^)?(\d[\d,]{0,30})\b")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,10 @@ def families(coverage: Mapping[str, int]) -> list[Family]:
     ]
 
 
-def _threshold(region: Region) -> int:
-    """-1 for a region that is no rung."""
+def _threshold(region: Region) -> float:
+    """The binary logarithm of a rung's N, or -1 for a region that is no rung."""
     match = _RUNG.match(region.label)
-    return int(match[1].replace(",", "")) if match else -1
+    if not match:
+        return -1
+    number = int(match[2].replace(",", ""))
+    return number if match[1] else math.log2(number or 1)

@@ -26,6 +26,12 @@ class Cell:
         return [finding for finding in self.findings if finding.status == "new"]
 
     @property
+    def skipped(self) -> int:
+        """The cases that were drawn but not compared."""
+        result = self.result
+        return result.unsupported + result.unjudged + result.abandoned + sum(result.quirks.values())
+
+    @property
     def counts(self) -> dict[State, int]:
         new = len(self.new)
         return {"new": new, "stale": len(self.stale), "known": len(self.findings) - new}

@@ -83,6 +83,7 @@ def _shared(finding: Finding, findings: list[Finding]) -> list[Finding]:
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("kernelparity.reports"),
+        auto_reload=False,
         autoescape=True,
         finalize=_inert,
         undefined=StrictUndefined,

@@ -22,7 +22,7 @@ def finding_fields(finding: Finding, report: Report) -> list[tuple[str, str]]:
         (wording.oracle_label(report), example.expected.text),
         ("port", example.actual.text),
         *(("stderr", line) for line in stderr),
-        ("difference", example.difference),
+        ("difference", wording.difference(example)),
         ("fails in", wording.frequency(finding)),
         ("note", " ".join(wording.caveats(finding))),
         ("reason", finding.reason),

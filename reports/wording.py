@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kernelparity.cases import Kind
-from kernelparity.reports.model import Finding, Identity, Report, Result
+from kernelparity.reports.model import Example, Finding, Identity, Report, Result
 from kernelparity.reports.standing import idle_backends
 
 KINDS: dict[Kind, str] = {
@@ -42,8 +42,9 @@ def oracle_label(report: Report) -> str:
 
 
 def identity(who: Identity) -> str:
-    versions = ", ".join(f"{name} {version}" for name, version in who.versions.items())
-    return f"{who.name} ({versions})" if versions else who.name
+    versions = {name: f"{name} {version}" for name, version in who.versions.items()}
+    own = versions.pop(who.name, who.name)
+    return f"{own} ({', '.join(versions.values())})" if versions else own
 
 
 def verdict(report: Report) -> str:
@@ -62,7 +63,7 @@ def verdict(report: Report) -> str:
     if not report.results:
         return "Nothing was compared."
     if idle := idle_backends(report):
-        return f"{_subject(idle, report)} compared nothing: {tally}."
+        return f"{_subject(idle, report)} compared nothing, so the run cannot pass: {tally}."
     if new:
         differing = list(dict.fromkeys(finding.backend for finding in new))
         verb = "differs" if len(differing) == 1 else "differ"
@@ -103,13 +104,23 @@ def settings(report: Report) -> str:
     return f"Oracle {identity(run.oracle)}, profile {run.profile}, tier {run.tier}, seed {run.seed}"
 
 
+def difference(example: Example) -> str:
+    """Where two answers part. Empty where one is an error, as the two then speak for themselves."""
+    return example.difference if example.expected.status == example.actual.status else ""
+
+
+def region_label(region: str) -> str:
+    """A region without its family, to go in a sentence."""
+    return region.split(": ", 1)[-1]
+
+
 def frequency(finding: Finding) -> str:
     """How often it occurs, and what the failing cases have in common."""
     share = f"{finding.occurrences:,} of {counted(finding.matching, 'case')}"
     if not finding.conditions or not all(finding.conditions):
         return share
     return f"{share} with " + ", or with ".join(
-        listed([f"[{region}]" for region in regions]) for regions in finding.conditions
+        listed(list(map(region_label, regions))) for regions in finding.conditions
     )
 
 

@@ -144,7 +144,7 @@ def pictured_result(backend="port.py"):
                 [900, 70, 0, 0, 0, 3] + [0] * 4, [0] * 5 + [3] + [0] * 4, 4
             )
         },
-        error_maps={"float32": model.ErrorMap("real part", "imaginary part", -128, 128, 64, cells)},
+        error_maps={"float32": model.ErrorMap("real part", "imaginary part", -128, 64, 64, cells)},
     )
 
 

@@ -46,7 +46,7 @@ def test_one_wrong_element_in_a_billion_shows_beyond_the_bound():
 
 def test_an_error_map_runs_rightwards_and_upwards():
     cells = [ErrorCell(-8, -8, 1, 0, 0), ErrorCell(-4, -8, 1, 0, 0), ErrorCell(0, 4, 1, 9, 1)]
-    chart = charts.error_map(ErrorMap("x", "y", -8, 8, 4, cells))
+    chart = charts.error_map(ErrorMap("x", "y", -8, 4, 4, cells))
     assert chart.side == 4
     assert chart.shades == {0: "M0 3h2v1h-2z", 4: "M2 0h1v1h-1z"}
     assert chart.wrong == "M2 0h1v1h-1z"
@@ -54,7 +54,7 @@ def test_an_error_map_runs_rightwards_and_upwards():
 
 def test_a_ladder_is_ordered_by_size_and_says_how_far_it_was_tried():
     counts = {"rows: more than 1,024 rows": 0, "rows: none": 3, "rows: more than 8 rows": 2}
-    [rows] = coverage.families(counts | {"rows: more than 16 rows": 1})
+    [rows] = coverage.families(counts | {"rows: more than 2^4 rows": 1})
     assert [region.label for region in rows.regions] == ["none"]
-    assert rows.highest_tried.label == "more than 16 rows"
+    assert rows.highest_tried.label == "more than 2^4 rows"
     assert rows.lowest_untried.label == "more than 1,024 rows"

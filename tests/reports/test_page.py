@@ -71,6 +71,7 @@ def test_the_first_screen_has_the_verdict_and_every_state_in_words(visit):
         *("1 new", "1 new", "not implemented", "passed"),
         *("1 new", "1 known", "unsupported", "1 stale"),
     ]
+    expect(page.locator(".cell small").nth(1)).to_have_text("100 of 133 cases")
 
 
 def test_a_finding_marks_what_differs_and_gives_bits_frequency_and_company(visit):
@@ -82,7 +83,7 @@ def test_a_finding_marks_what_differs_and_gives_bits_frequency_and_company(visit
     ]
     expect(page.locator("#inexact-abs .worst mark")).to_have_count(6)
     facts = page.locator("#negative-bin .facts")
-    expect(facts).to_contain_text("12 of 14 cases with invalid: a negative bin")
+    expect(facts).to_contain_text("12 of 14 cases with a negative bin")
     expect(facts.get_by_role("link", name="tfjs-cpu")).to_have_attribute("href", "#shared-bin")
 
 

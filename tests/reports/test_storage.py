@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -143,3 +145,15 @@ def test_the_schema_takes_a_saved_report_and_no_other_format(saved):
     jsonschema.validate(json.loads(saved), report_schema())
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(json.loads(saved) | {"format": 2}, report_schema())
+
+
+def test_the_report_of_a_real_run_fits_the_schema_and_names_files_that_exist(tmp_path):
+    (tmp_path / "port.py").write_text("def complex_abs(x):\n    return abs(x.real)\n")
+    check = "check port.py --op ComplexAbs --oracle reference --tier quick --cases 20 --out out"
+    ran = subprocess.run([sys.executable, "-m", "kernelparity", *check.split()], cwd=tmp_path)
+    assert ran.returncode == 1
+    document = json.loads((tmp_path / "out/report.json").read_text())
+    jsonschema.validate(document, json.loads(SCHEMA.read_text()))
+    report = storage.load(tmp_path / "out")
+    assert report.results[0].error_maps
+    assert {(tmp_path / "out" / f.case_file).exists() for f in report.findings} == {True}

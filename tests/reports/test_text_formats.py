@@ -69,7 +69,7 @@ TEXT_FORMATS = {
         (report(partial=True), "The run is not complete: no new finding in 100 cases so far."),
         (
             report([], [result(), result("xla", compared=0)]),
-            "xla compared nothing: no new finding in 100 cases.",
+            "xla compared nothing, so the run cannot pass: no new finding in 100 cases.",
         ),
         (report([], []), "Nothing was compared."),
         (
@@ -126,7 +126,7 @@ class TestEveryTextFormat:
             "call Bincount(arr=int32[0, -1], size=int32(2), weights=int32[])",
             "TensorFlow rejected: Input arr must be non-negative!",
             "port int32[1, 0]",
-            "fails in 12 of 14 cases with [invalid: a negative bin]",
+            "fails in 12 of 14 cases with a negative bin",
         } <= set(lines)
         assert any("failed in 3 of 10 tries" in line for line in lines)
         assert any("replay out/findings/negative-bin.json port.py" in line for line in lines)
