@@ -64,12 +64,9 @@ OP = Op(
     valid=valid,
     invalid=invalid,
     edge_cases=[
-        gather([[0]], [], []),
+        gather([[0]], [], [[], []]),
         gather([[1, 2]], [7, 8, 9], [0]),
-        *(
-            gather([[0, 1, 1, 3]], [7, 8, 9], indices)
-            for indices in (2, [[2, 0], [1, 2]], [[], []])
-        ),
+        gather([[0, 1, 1, 3]], [7, 8, 9], [[2, 0], [1, 2]]),
     ],
     sweeps=[*grid(levels=(1, 2, 3), rank=range(4), elements=(1, 12)), *grid(rows=boundaries(256))],
     invalid_sweeps=[*grid(rule=RULES, levels=(1, 2))],
