@@ -17,7 +17,7 @@ def finding_fields(finding: Finding, report: Report) -> list[tuple[str, str]]:
     example = finding.smallest
     stderr = example.actual.stderr.strip().splitlines()[-_STDERR_LINES:]
     fields = [
-        *(("after", call) for call in finding.earlier),
+        *(("after", call) for call in wording.earlier_calls(finding)),
         ("call", example.call),
         (wording.oracle_label(report), example.expected.text),
         ("port", example.actual.text),

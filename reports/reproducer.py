@@ -44,7 +44,7 @@ def python_script(finding: Finding) -> str:
         f"Finding {finding.id} of {finding.backend}, in {finding.op}:",
         finding.title,
         *wording.caveats(finding),
-        *(f"Earlier call: {call}" for call in finding.earlier),
+        *(f"Earlier call: {call}" for call in wording.earlier_calls(finding)),
     ]
     if finding.smallest.layout != "contiguous":
         comments.append(f"The port was given {finding.smallest.layout} inputs.")

@@ -18,6 +18,7 @@ KINDS: dict[Kind, str] = {
     "timeout": "timed out",
 }
 _MOST_NAMES = 3
+_MOST_EARLIER = 5
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -122,6 +123,13 @@ def frequency(finding: Finding) -> str:
     return f"{share} with " + ", or with ".join(
         listed(list(map(region_label, regions))) for regions in finding.conditions
     )
+
+
+def earlier_calls(finding: Finding) -> list[str]:
+    """The last few. A history that would not shrink can run to hundreds."""
+    unshown = len(finding.earlier) - _MOST_EARLIER
+    rest = [f"({counted(unshown, 'call')} that only the case file lists)"] if unshown > 0 else []
+    return rest + finding.earlier[-_MOST_EARLIER:]
 
 
 def caveats(finding: Finding) -> list[str]:

@@ -131,6 +131,11 @@ class TestEveryTextFormat:
         assert any("failed in 3 of 10 tries" in line for line in lines)
         assert any("replay out/findings/negative-bin.json port.py" in line for line in lines)
 
+    def test_shows_only_the_end_of_a_long_history(self, render):
+        text = render(report([negative_bin(earlier=[f"Call{n}" for n in range(500)])]))
+        assert re.findall(r"Call(\d+)", text) == ["495", "496", "497", "498", "499"]
+        assert "495 calls that only the case file lists" in text
+
     def test_hides_no_skip_and_no_stale_entry(self, render):
         text = render(samples.varied_report())
         for said in ("3 cases met the oracle quirk", "2 cases unjudged", "5 cases abandoned"):
