@@ -63,8 +63,9 @@ def assert_each_jasmine_test_fails(backend, checked):
     for finding, messages in zip(findings, results, strict=True):
         assert messages, finding.id
         # Either an expectation failed, or the op threw what the finding recorded.
-        thrown = messages[0].partition(": ")[2].partition(" in file")[0][:40]
-        assert messages[0].startswith("Expected") or thrown in finding.smallest.actual.message
+        error, _, text = messages[0].partition(": ")
+        recorded = finding.smallest.actual.message
+        assert error.startswith("Expected") or recorded.startswith((error, text[:40] or error))
 
 
 def test_missing_packages_give_the_command_that_installs_them(tmp_path):
