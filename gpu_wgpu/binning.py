@@ -251,7 +251,7 @@ def float_atomics_are_exact(device: Device) -> bool:
     if device.is_software or FLOAT_ATOMICS not in device.gpu.features:
         return False
     tiny, ulp = 2.0**-126, 2.0**-23
-    awkward = np.float32([tiny, 1.5 * tiny, ulp / 2, 1, 1 + ulp, 3e38, np.inf])
+    awkward = np.array([tiny, 1.5 * tiny, ulp / 2, 1, 1 + ulp, 3e38, np.inf], np.float32)
     pairs = np.array(list(itertools.product([*awkward, *-awkward], repeat=2)))
     values = upload(device, np.arange(pairs.size, dtype=np.int32) // 2)
     weights = upload(device, pairs)

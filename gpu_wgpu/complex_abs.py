@@ -6,8 +6,11 @@ import numpy as np
 from kernelparity.arguments import COMPLEX_DTYPES
 from kernelparity.gpu_wgpu.device import Device, groups_for
 from kernelparity.gpu_wgpu.residence import OperandLike, as_operand, run
+from kernelparity.gpu_wgpu.selection import current_device
 from kernelparity.gpu_wgpu.shaders import Kernel, arithmetic
 from kernelparity.gpu_wgpu.tensor import DeviceTensor, page_length, region, spans
+
+_SLICE = 2**20
 
 
 def complex_abs(x: OperandLike) -> Any:
@@ -15,7 +18,15 @@ def complex_abs(x: OperandLike) -> Any:
 
     A subnormal part counts as zero, and an infinite part beats a quiet NaN, as in TensorFlow 2.22.
     """
-    return run(_magnitudes, as_operand("x", x, COMPLEX_DTYPES[::-1]))[0]
+    x = as_operand("x", x, COMPLEX_DTYPES[::-1])
+    if isinstance(x, DeviceTensor) or x.size <= _SLICE or not current_device().is_software:
+        return run(_magnitudes, x)[0]
+    # A software adapter's buffers are host memory, so whole copies would double what is held.
+    output = np.empty(x.shape, x.real.dtype)
+    source, target = x.ravel(), output.ravel()
+    for first in range(0, x.size, _SLICE):
+        target[first : first + _SLICE] = run(_magnitudes, source[first : first + _SLICE])[0]
+    return output
 
 
 def _magnitudes(device: Device, x: DeviceTensor) -> list[DeviceTensor]:

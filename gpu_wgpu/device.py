@@ -33,7 +33,7 @@ BUSY_GROUPS = 1024  # about what a large card runs at once
 
 _PARAMETER_BYTES = 256  # to a dispatch: the alignment of a uniform binding
 _MOST_DISPATCHES = 64  # to a submit
-_DISPATCHES_IN_A_BATCH = 12  # enough to spread a submit's cost, few enough to keep a card fed
+_DISPATCHES_IN_A_BATCH = 24  # enough to spread a submit's cost, few enough to keep a card fed
 _STATUS_SLOTS = 1024
 _DIRECT_WRITE_BYTES = 2**18  # above this, a reused staging buffer is faster than the queue's own
 _IDLE_BYTES_IN_HOST_MEMORY = 2**25

@@ -22,9 +22,6 @@ _CONSTANTS = (("TOO_MANY", _TOO_MANY),)
 _SCAN_BLOCKS = Kernel(("scan", "ragged_range_splits"), _CONSTANTS, "scan_blocks")
 _WRITE_SPLITS = Kernel(("scan", "ragged_range_splits"), _CONSTANTS, "write_splits")
 _LONGEST_SPAN = 2**22  # rows: 64 blocks to each invocation of scan_blocks
-# Bytes to a run, by kind. Neighbours store best side by side, but a float run pays for a jump.
-_RUN_BYTES = {"i": 16, "f": 64}
-_MOST_ROUNDS = 16  # runs to an invocation, which keeps it far from Mesa 22's 65,535 loop passes
 
 
 def ragged_range(
@@ -102,18 +99,27 @@ def _fill(
     values: DeviceTensor,
 ) -> None:
     starts, _, deltas = inputs
-    run_length = _RUN_BYTES[values.dtype.kind] // values.dtype.itemsize
+    run_length, most_rounds = _runs(values.dtype)
     shaders = (*_row_shaders(values.dtype), "ragged_range_fill")
-    kernel = Kernel(shaders, (*_CONSTANTS, ("RUN", run_length), ("MOST_ROUNDS", _MOST_ROUNDS)))
+    kernel = Kernel(shaders, (*_CONSTANTS, ("RUN", run_length), ("MOST_ROUNDS", most_rounds)))
     sources = _rows_from(starts, first_row), _rows_from(deltas, first_row), region(offsets)
     for page_begin, length in spans(values.shape[0], page_length(values)):
         begin, end = max(places.start, page_begin), min(places.stop, page_begin + length)
         if begin < end:
             rounds = groups_for(end - begin + begin % run_length, GROUP_SIZE * run_length)
-            each = min(groups_for(rounds, BUSY_GROUPS), _MOST_ROUNDS)
+            each = min(groups_for(rounds, BUSY_GROUPS), most_rounds)
             groups = groups_for(rounds, each)
             parameters = [rows, len(starts.shape), len(deltas.shape), begin, end, page_begin, each]
             device.dispatch(kernel, groups, parameters, *sources, region(values, page_begin))
+
+
+def _runs(dtype: np.dtype[Any]) -> tuple[int, int]:
+    """The values in a run, and the most runs to an invocation, as tuned on an H100.
+
+    Runs of a single store write fastest, but a float run has a jump to pay for. Either way an
+    invocation stays far from the 65,535 loop passes at which Mesa 22 silently stops.
+    """
+    return (16, 2) if dtype.kind == "f" else (16 // dtype.itemsize, 16)
 
 
 def _row_shaders(dtype: np.dtype[Any]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from kernelparity.gpu_wgpu.tensor import DeviceTensor, upload
 # 16,384 rounds, a quarter of the loop passes after which Mesa 22 silently stops.
 _LONGEST_PIECE = 2**20
 _BLOCK = 64
+_JOINED_AT_ONCE = 4096  # bytes.join takes 80 bytes of its own for each part
 _OVERREAD = 4  # a kernel puts unaligned bytes together from the word after them too
 
 
@@ -76,5 +77,10 @@ def _cut(device: Device, string: bytes, piece: int) -> list[tuple[DeviceTensor, 
 
 
 def _upload_text(device: Device, parts: list[bytes], size: int) -> DeviceTensor:
-    parts.append(bytes(_OVERREAD + -size % 4))
-    return upload(device, np.frombuffer(b"".join(parts), np.uint32))
+    text = np.zeros((size + _OVERREAD + 3) // 4, np.uint32)
+    rest = text.data.cast("B")
+    for first in range(0, len(parts), _JOINED_AT_ONCE):
+        joined = b"".join(parts[first : first + _JOINED_AT_ONCE])
+        rest[: len(joined)] = joined
+        rest = rest[len(joined) :]
+    return upload(device, text)

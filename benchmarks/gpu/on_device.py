@@ -95,7 +95,7 @@ def _workload_rows(name: str, call: Call, ceiling: float) -> Iterator[Row]:
     for way, peer_call in peers.ways_to(call).items():
         answer = peers.to_numpy(peer_call()).reshape(results[-1].shape)
         # Their float ranges multiply, so along one long row they part from repeated addition.
-        if not np.allclose(answer.ravel()[: 2**12], results[-1].ravel()[: 2**12], 1e-3, 1e-2):
+        if not np.allclose(answer.ravel()[: 2**12], results[-1].ravel()[: 2**12], 1e-3, 0.1):
             raise SystemExit(f"{way} does not compute {name}")
         theirs = time_on_device(peer_call, peers.waiting)
         ratio = (

@@ -24,7 +24,8 @@ const PAST_EVERY_SIZE = 0x7fffffffu;
 
 // An int64 value as an int32 that is dropped or rejected whenever the original is.
 fn narrowed(value: vec2u) -> u32 {
-    return select(PAST_EVERY_SIZE | (value.y & NEGATIVE), min(value.x, PAST_EVERY_SIZE), value.y == 0u);
+    let out_of_range = PAST_EVERY_SIZE | (value.y & NEGATIVE);
+    return select(out_of_range, min(value.x, PAST_EVERY_SIZE), value.y == 0u);
 }
 
 // Counted from the span's first row.

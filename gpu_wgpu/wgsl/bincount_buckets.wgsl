@@ -76,7 +76,8 @@ fn count(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let quads = quads_in_a_bucket();
     clear_tile(local);
     workgroupBarrier();
-    for (var i = group.x / BUCKETS * GROUP_SIZE + local; i < quads; i += parameters.lanes * GROUP_SIZE) {
+    let lane = group.x / BUCKETS;
+    for (var i = lane * GROUP_SIZE + local; i < quads; i += parameters.lanes * GROUP_SIZE) {
         let eight = hands[bucket * quads + i];
         count_slots(eight & vec4u(0xffffu));
         count_slots(eight >> vec4u(16u));

@@ -5,7 +5,11 @@
 var<private> tile_key: u32; // the window's key for the tile's first
 
 fn deposit(key: u32, addend: Word) {
-    if key < parameters.tile { add_to_tile(key, addend); } else { add_to_output(tile_key + key, addend); }
+    if key < parameters.tile {
+        add_to_tile(key, addend);
+    } else {
+        add_to_output(tile_key + key, addend);
+    }
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -15,5 +19,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     workgroupBarrier();
     walk(group.x, local);
     workgroupBarrier();
-    for (var key = local; key < parameters.tile; key += GROUP_SIZE) { hand_on(key, tile_key + key); }
+    for (var key = local; key < parameters.tile; key += GROUP_SIZE) {
+        hand_on(key, tile_key + key);
+    }
 }

@@ -28,12 +28,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     let key = first + group.x * keys_here + local % keys_here;
     let row = (key - parameters.first_key) / parameters.size;
     let reached = key < parameters.window && row <= row_of(parameters.count - 1u);
+    let value = (key - parameters.first_key) % parameters.size;
     var sum = Word();
-    if reached { sum = lane_sum(row, (key - parameters.first_key) % parameters.size, local / keys_here); }
+    if reached { sum = lane_sum(row, value, local / keys_here); }
     pooled[local] = sum;
     workgroupBarrier();
     if reached && local < keys_here {
-        for (var i = local + keys_here; i < GROUP_SIZE; i += keys_here) { sum = combine(sum, pooled[i]); }
+        for (var i = local + keys_here; i < GROUP_SIZE; i += keys_here) {
+            sum = combine(sum, pooled[i]);
+        }
         output[key] = as_output(combine(output[key], sum));
     }
 }

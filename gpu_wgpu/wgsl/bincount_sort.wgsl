@@ -37,7 +37,9 @@ fn take_tickets(@builtin(global_invocation_id) id: vec3u) {
     if value >= NEGATIVE { atomicOr(&status[parameters.slot], 1u); }
     let key = parameters.first_key + row_of(id.x) * parameters.size + value;
     var rank = DROPPED;
-    if value < parameters.size && key < parameters.window { rank = atomicAdd(&bins.at[key].count, 1u); }
+    if value < parameters.size && key < parameters.window {
+        rank = atomicAdd(&bins.at[key].count, 1u);
+    }
     tickets[id.x] = Ticket(key, rank);
 }
 
@@ -69,7 +71,9 @@ fn fold(@builtin(global_invocation_id) id: vec3u) {
     if share > 1u && live <= share { return; }
     var sum = Word();
     if share == 1u { sum = output[ticket.key]; }
-    for (var rank = ticket.rank; rank < live; rank += share) { sum = combine(sum, sorted[start + rank]); }
+    for (var rank = ticket.rank; rank < live; rank += share) {
+        sum = combine(sum, sorted[start + rank]);
+    }
     if share == 1u {
         output[ticket.key] = as_output(sum);
     } else {

@@ -34,7 +34,7 @@ fn read_quad(index: u32) -> Quad {
 
 struct Share { end: u32, first_row: u32, first_row_end: u32 }
 
-// Returns the values, less any past the end.
+// Deposits four elements. Returns their values, with any past the share's end made harmless.
 fn visit(quad: Quad, index: u32, share: Share) -> vec4u {
     let size = parameters.size;
     var values = quad.values;
@@ -42,7 +42,8 @@ fn visit(quad: Quad, index: u32, share: Share) -> vec4u {
     if index + 4u > share.first_row_end {
         let at = index + vec4u(0u, 1u, 2u, 3u);
         values = select(vec4u(PAST_EVERY_SIZE), values, at < vec4u(share.end));
-        keys += (vec4u(row_of(at.x), row_of(at.y), row_of(at.z), row_of(at.w)) - share.first_row) * size;
+        let rows = vec4u(row_of(at.x), row_of(at.y), row_of(at.z), row_of(at.w));
+        keys += (rows - share.first_row) * size;
     }
     if values.x < size { deposit(keys.x, word(quad.lower.x) | from_high(quad.upper.x)); }
     if values.y < size { deposit(keys.y, word(quad.lower.y) | from_high(quad.upper.y)); }

@@ -9,7 +9,7 @@ struct Parameters { quads: u32 }
 @group(0) @binding(1) var<storage, read> input: array<vec4u>;
 @group(0) @binding(2) var<storage, read_write> output: array<vec4u>;
 
-// From this gap on, the small square is under a quarter of what would move the root by half an ULP.
+// From this gap on, the small part is too small to move the root by half an ULP.
 const NEGLIGIBLE_GAP = 14u;
 
 // The bits of hypot(large, small) for normal parts less than NEGLIGIBLE_GAP binades apart.
@@ -58,5 +58,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= parameters.quads { return; }
     let p = input[2u * id.x];
     let q = input[2u * id.x + 1u];
-    output[id.x] = vec4u(complex_abs(p.xy), complex_abs(p.zw), complex_abs(q.xy), complex_abs(q.zw));
+    output[id.x] =
+        vec4u(complex_abs(p.xy), complex_abs(p.zw), complex_abs(q.xy), complex_abs(q.zw));
 }

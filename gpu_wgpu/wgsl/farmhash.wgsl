@@ -15,7 +15,7 @@ fn read_byte(at: u32) -> u32 {
 // The four bytes at `at`, given the word that holds the first and the word after it.
 fn splice(first: u32, next: u32, at: u32) -> u32 {
     let bits = at % 4u * 8u;
-    return (first >> bits) | (next << 1u << (31u - bits));
+    return (first >> bits) | ((next << 1u) << (31u - bits));
 }
 
 fn read4(at: u32) -> Word {

@@ -33,7 +33,8 @@ fn round_to_float(sign: Word, exponent: i32, digits: Word) -> Word {
     let carry = high(rounded) >> (EXPONENT_SHIFT + 1u);
     let biased = exponent + i32(SPARE_BITS + carry) - i32(zeros);
     let normal = from_high(u32(biased) << EXPONENT_SHIFT) | fraction_of(rounded);
-    return sign | select(select(normal, infinity(), biased >= i32(TOP_EXPONENT)), Word(), biased < 1);
+    let capped = select(normal, infinity(), biased >= i32(TOP_EXPONENT));
+    return sign | select(capped, Word(), biased < 1);
 }
 
 fn float_from_integer(a: Word) -> Word {

@@ -25,7 +25,9 @@ fn ceiling(a: Word) -> u32 {
 fn row_length(start: Word, limit: Word, delta: Word) -> u32 {
     if is_nan(start) | is_nan(limit) | is_nan(delta) { return TOO_MANY; }
     let rises = equal(sign_of(delta), Word());
-    if less(ordered(select(start, limit, rises)), ordered(select(limit, start, rises))) { return 0u; }
+    let lower = select(limit, start, rises);
+    let upper = select(start, limit, rises);
+    if less(ordered(upper), ordered(lower)) { return 0u; }
     return ceiling(magnitude(float_divide(float_subtract(limit, start), delta)));
 }
 
@@ -45,12 +47,6 @@ fn value_after(start: Word, delta: Word, steps: u32) -> Word {
     if steps == 0u { return start; } // a copy, so a subnormal start survives
     var value = flush(start);
     var left = steps;
-    // Near the start of a row, a float32 addition is cheaper than working out a jump.
-    if WORD_BITS == 32u && steps < 160u {
-        for (; left >= 4u; left -= 4u) {
-            value = fast_add(fast_add(fast_add(fast_add(value, delta), delta), delta), delta);
-        }
-    }
     // Where delta ends in half a spacing, the first move in a binade depends on the parity that it
     // starts from. It lands on an even float, and so do all later ones.
     var settled = false;

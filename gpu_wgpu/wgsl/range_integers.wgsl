@@ -1,5 +1,5 @@
 // One row of an integer range. The span between two signed words always fits an unsigned one, so
-// sizing on magnitudes cannot overflow, and it avoids signed division, which some drivers get wrong.
+// sizing on magnitudes cannot overflow, and avoids signed division, which some drivers get wrong.
 
 fn is_negative(a: Word) -> bool { return high(a) >= 0x80000000u; }
 

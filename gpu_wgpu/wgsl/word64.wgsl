@@ -73,19 +73,19 @@ fn remainder(a: Word, b: Word, reciprocal: Word) -> Word {
 // cross between the words move in two steps.
 fn shift_left(a: Word, bits: u32) -> Word {
     let n = bits & 31u;
-    let near = Word(a.x << n, (a.y << n) | (a.x >> 1u >> (31u - n)));
+    let near = Word(a.x << n, (a.y << n) | ((a.x >> 1u) >> (31u - n)));
     return select(near, Word(0u, near.x), bits >= 32u);
 }
 
 fn shift_right(a: Word, bits: u32) -> Word {
     let n = bits & 31u;
-    let near = Word((a.x >> n) | (a.y << 1u << (31u - n)), a.y >> n);
+    let near = Word((a.x >> n) | ((a.y << 1u) << (31u - n)), a.y >> n);
     return select(near, Word(near.y, 0u), bits >= 32u);
 }
 
 fn rotate_right(a: Word, bits: u32) -> Word {
     let n = bits & 31u;
-    let near = (a >> vec2u(n)) | (a.yx << vec2u(1u) << vec2u(31u - n));
+    let near = (a >> vec2u(n)) | ((a.yx << vec2u(1u)) << vec2u(31u - n));
     return select(near, near.yx, bits >= 32u);
 }
 
