@@ -78,11 +78,12 @@ def merge(
     from kernelparity.reports import storage
     from kernelparity.reports.merge import merge_shards
 
+    bundles = {str(folder): load_bundle(folder) for folder in folders}
     places = [folder_of(folder).resolve() for folder in folders]
     if len(set(places)) < len(places):
         raise CannotRun("One report is named twice. Name each shard's report once.")
     if out.resolve() in places:
         raise CannotRun(f"{out} is one of the reports to merge. Give another folder as --out.")
-    merged = merge_shards({str(folder): load_bundle(folder) for folder in folders})
+    merged = merge_shards(bundles)
     storage.save(merged.report, out, merged.files)
     return display.conclude(merged.report, out)

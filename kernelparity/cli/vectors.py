@@ -58,7 +58,7 @@ def export(
     written, left_out = write(settings, capabilities, max_elements, out)
     display.say(f"{out}: {written:,} vectors, answered by {display.ORACLES[settings.oracle]}.")
     if left_out:
-        display.say(f"{left_out:,} cases were left out, as too large or as quirks of the oracle.")
+        display.say(f"Left out, as too large or as quirks of the oracle: {left_out:,}.")
 
 
 def judge(

@@ -1,6 +1,7 @@
 """Cases from named arguments: plain values as typed, arrays as saved, or our own encoding."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any, get_args, get_origin
 
 import msgspec
@@ -11,6 +12,7 @@ from kernelparity.encoding import DTYPES, Attr, EncodedCase, decode_attr, decode
 from kernelparity.files import plain_tensors
 from kernelparity.files.reading import field
 from kernelparity.ops.record import Op
+from kernelparity.ops.registry import BUILT_IN_OPS
 
 _GROUPS = ("inputs", "attrs")
 _ATTR_EXAMPLES = {bool: "true or false", int: "an integer of at most 64 bits", float: "a number"}
@@ -49,7 +51,19 @@ def case_from_plain(op: Op, plain: Mapping[str, Any]) -> Case:
     for name, kind in op.attrs.items():
         with field(name):
             attrs[name] = _attr(arguments[name], kind) if name in arguments else kind
-    return Case(_inputs(op, arguments, common), attrs, layout)
+    case = Case(_inputs(op, arguments, common), attrs, layout)
+    if op in BUILT_IN_OPS:
+        _check_ties(op, case)
+    return case
+
+
+def _check_ties(op: Op, case: Case) -> None:
+    """In the built-in ops, inputs with the same choice of dtypes share one. Other ops may not."""
+    for (name, tensor), (peer, other) in combinations(case.tensors(), 2):
+        if op.dtypes_of(name) == op.dtypes_of(peer) and tensor.dtype != other.dtype:
+            raise ValueError(
+                f"{peer}: it is {other.dtype}, but {name} is {tensor.dtype}. Give them one dtype"
+            )
 
 
 def _inputs(op: Op, arguments: Mapping[str, Any], common: Any) -> dict[str, Any]:

@@ -82,6 +82,8 @@ def string_from_plain(value: Any) -> bytes:
 
 
 def _number(value: Any, dtype: np.dtype[Any], implied: bool) -> Any:
+    if value is None:  # which is what JavaScript and pandas write for NaN and infinity alike
+        raise ValueError(f"null is no {dtype} value. Write nan or inf if that is meant")
     if dtype.kind == "c":
         real, imaginary = (_float(part, np.finfo(dtype).dtype, implied) for part in _parts(value))
         return complex(real, imaginary)

@@ -48,7 +48,10 @@ class Suite(pytest.Collector):
     def collect(self) -> Iterator["Comparison"]:
         for name, tasks in item_tasks(self.orders.settings).items():
             own = [task.having(self.orders.pinned) for task in tasks]
-            yield Comparison.from_parent(self, name=name, tasks=own)
+            # pytest would not split the brackets off the name, and --lf would then miss the item.
+            yield Comparison.from_parent(
+                self, name=name, nodeid=f"{self.nodeid}::{name}", tasks=own
+            )
 
     @property
     def worker(self) -> Worker:

@@ -33,19 +33,16 @@ def judge_answers(vectors_path: Path, answers_path: Path, op_files: Sequence[str
     ids = {vector.id for placed in by_op.values() for _, vector in placed}
     greeting, answers = _read_answers(answers_path, ids)
     backend = printable(answers_path)
-    target = (
-        Identity(greeting.name or backend, greeting.versions) if greeting else Identity(backend)
-    )
-    frame = _frame(origin, backend, target)
+    greeting = greeting or Greeting(PROTOCOL, ops=dict.fromkeys(by_op, Capabilities()))
+    frame = _frame(origin, backend, greeting, op_files)
     bundles = []
     for name, placed in by_op.items():
-        capabilities = greeting.ops.get(name) if greeting else Capabilities()
-        if capabilities is None:
+        if name not in greeting.ops:
             absent = Result(backend=backend, op=name, implemented=False)
             bundles.append(Bundle(replace(frame, results=[absent]), {}))
             continue
         op = find_op(name, op_files)
-        survey = Survey(backend, op, op.judge(origin.profile, capabilities))
+        survey = Survey(backend, op, op.judge(origin.profile, greeting.ops[name]))
         for where, vector in placed:
             with blaming(where):
                 _record(survey, vector, answers.get(vector.id))
@@ -55,8 +52,7 @@ def judge_answers(vectors_path: Path, answers_path: Path, op_files: Sequence[str
     unanswered = sum(result.abandoned for result in total.report.results)
     gaps = [f"{printable(vectors_path)} lacks {lost:,} of its vectors."] if lost > 0 else []
     gaps += [f"{backend} lacks the answers to {unanswered:,} vectors."] if unanswered else []
-    run = replace(total.report.run, op_files=list(op_files))
-    return Bundle(replace(total.report, run=run, partial=bool(gaps), errors=gaps), total.files)
+    return Bundle(replace(total.report, partial=bool(gaps), errors=gaps), total.files)
 
 
 def _read_export(path: Path) -> tuple[Origin, dict[str, list[tuple[str, Vector]]]]:
@@ -74,11 +70,12 @@ def _read_export(path: Path) -> tuple[Origin, dict[str, list[tuple[str, Vector]]
     return origin, by_op
 
 
-def _frame(origin: Origin, backend: str, target: Identity) -> Report:
+def _frame(origin: Origin, backend: str, greeting: Greeting, op_files: Sequence[str]) -> Report:
     """The report without results or findings."""
-    settings = Settings(backends=(backend,), ops=(), oracle="tensorflow")
+    settings = Settings(backends=(backend,), ops=(), oracle="tensorflow", op_files=tuple(op_files))
     empty = settings.empty_report(origin.oracle)
     run = replace(empty.run, seed=origin.seed, profile=origin.profile, tier=origin.tier, cases=None)
+    target = Identity(greeting.name or backend, greeting.versions)
     return replace(empty, run=run, backends={backend: target})
 
 

@@ -1,12 +1,10 @@
 """Running one stored case on a backend, and shrinking it if it fails."""
 
-import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from kernelparity.backends.catalog import INSTALL_TENSORFLOW, REFERENCE_MODULE
-from kernelparity.cases import dtype_name
 from kernelparity.errors import CannotRun
 from kernelparity.files.case_files import StoredCase
 from kernelparity.run.settings import Settings
@@ -46,8 +44,6 @@ def replay(settings: Settings, stored: StoredCase, *, shrink: bool) -> Replay:
         if isinstance(question, Skip):
             quirk = "it meets the oracle's quirk " if question.reason == "quirk" else ""
             raise CannotRun(f"The case cannot be compared: {quirk}{question.detail}.")
-        if question.expected.status == "rejected" and not stored.backend:
-            _refuse_mixed_dtypes(stored)
         trial = rig.run_fresh(question, stored.earlier) if stored.earlier else rig.run(question)
         if trial.actual.status == "unsupported":
             raise CannotRun(f"{name} does not support this case: {trial.actual.message}.")
@@ -61,17 +57,6 @@ def replay(settings: Settings, stored: StoredCase, *, shrink: bool) -> Replay:
         smallest = Investigation(rig, mismatch, wanted).run()
     shrunk = StoredCase(op, smallest.case, smallest.earlier, name)
     return Replay(trial, smallest, shrunk, settings.oracle)
-
-
-def _refuse_mixed_dtypes(stored: StoredCase) -> None:
-    """A slip that `numpy.savez` invites, as in deltas=1. Its rejection says nothing of a port."""
-    op = stored.op
-    for (name, tensor), (peer, other) in itertools.combinations(stored.case.tensors(), 2):
-        if op.dtypes_of(name) == op.dtypes_of(peer) and tensor.dtype != other.dtype:
-            raise CannotRun(
-                f"{name} is {dtype_name(tensor.dtype)} but {peer} is {dtype_name(other.dtype)}, "
-                "and TensorFlow rejects the case. Give them one dtype."
-            )
 
 
 def _is_like(clues: Iterable[Spot], row_regions: Spot, clue: Spot) -> bool:

@@ -32,9 +32,7 @@ def string_to_hash_bucket_fast(input, num_buckets):
 """
 ACCEPTS_NO_BUCKETS = "num_buckets = max(num_buckets, 1)"
 WRONG_FOR_MANY_BUCKETS = "num_buckets -= num_buckets >= 2**32"
-WRONG_FOR_LONG_STRINGS = (
-    "input = input.copy(); input.flat = [s[:64] + b'' for s in input.flat] or [b'']"
-)
+WRONG_FOR_LONG_STRINGS = "input = input.copy(); input.flat = [s[:64] for s in input.flat] or [b'']"
 
 
 def write_port(folder, *faults, name="port.py"):

@@ -71,6 +71,7 @@ def test_nothing_is_ever_unpickled(read, tmp_path):
         ({"x": np.float32([3])}, "x: it is float32, but must be complex64 or complex128"),
         ({"x": np.zeros((1,) * 33, complex)}, "x: it is past the limit of 32 axes"),
         ({"x": [1j], "op": ["ComplexAbs", "Bincount"]}, "op: it must be one string"),
+        ({**DENSE, "size": 3}, "size: it is int64, but input is int32"),
         ({"x[1]": [1j]}, "x[0] is missing"),
         ({"arr_0": [1j]}, "its arguments ['arr_0'] do not tell the op"),
         ({"input": ["a"], "num_buckets": 2.5}, "num_buckets: it must be an integer"),
