@@ -13,12 +13,15 @@ class Capabilities(Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     """Limits on the cases of one op. An absent field is no limit.
 
     `dtypes` limits inputs and dtype attributes. `narrowed` maps the name of an output to the
-    narrower integer dtype in which the port returns it.
+    narrower integer dtype in which the port returns it. `max_shapes` is for a port that compiles
+    anew for each shape. A `fragile` one is restarted after any call that may have spoilt its memory.
     """
 
     dtypes: tuple[Dtype, ...] | None = None
     max_rank: Count | None = None
     max_elements: Count | None = None
+    max_shapes: Count | None = None
+    fragile: bool = False
     narrowed: dict[str, Dtype] = {}
 
     def among(self, dtypes: Sequence[str]) -> list[str]:

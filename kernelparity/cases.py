@@ -1,6 +1,7 @@
 """What is asked of a backend, and what comes back."""
 
 import hashlib
+import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Layout = Literal["contiguous", "strided", "reversed", "transposed", "reshaped"]
-VIEWS: tuple[Layout, ...] = get_args(Layout)[1:]
+LAYOUTS: tuple[Layout, ...] = get_args(Layout)
+VIEWS = LAYOUTS[1:]
 Status = Literal["ok", "rejected", "unsupported", "crashed", "timeout", "malformed"]
 Kind = Literal[
     "value", "shape", "dtype", "accepted", "rejected", "mutated", "malformed", "crashed", "timeout"
@@ -39,6 +41,10 @@ _NAMES = {np.dtype(code): np.dtype(code).name for code in "?bhilBHILefdFD"}
 def string_array(strings: Sequence[bytes]) -> Array:
     """An object array, since NumPy's own string dtypes drop trailing NULs."""
     return np.fromiter(strings, object, len(strings))
+
+
+def split_strings(joined: bytes, lengths: Sequence[int]) -> Array:
+    return np.fromiter(map(io.BytesIO(joined).read, lengths), object, len(lengths))
 
 
 def string_lengths(strings: Array) -> NDArray[np.int64]:

@@ -4,13 +4,12 @@ In JSON, `bytes` fields are base64. Plain JSON numbers would lose NaN, -0 and la
 """
 
 import math
-from itertools import accumulate, pairwise
 from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from msgspec import Meta, Struct
 
-from kernelparity.cases import Array, Case, Layout, dtype_name, string_array
+from kernelparity.cases import Array, Case, Layout, dtype_name, split_strings
 
 Dtype = Literal[
     "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
@@ -88,9 +87,7 @@ def decode_tensor(tensor: Tensor) -> Array:
         lengths = tensor.lengths or []
         if len(lengths) != count or sum(lengths) != len(tensor.data):
             raise ValueError(f"a {described} needs {count} lengths that add up to its bytes")
-        data = tensor.data
-        strings = [data[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
-        return string_array(strings).reshape(tensor.shape)
+        return split_strings(tensor.data, lengths).reshape(tensor.shape)
     dtype = np.dtype(tensor.dtype)
     if len(tensor.data) != count * dtype.itemsize:
         raise ValueError(

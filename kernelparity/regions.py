@@ -12,6 +12,8 @@ from typing import Any
 from kernelparity.cases import Array, Case, Outcome, dtype_name
 
 Regions = dict[str, bool]
+# The family of the rules that a case can break. Shrinking never breaks a further one.
+INVALID = "invalid:"
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,12 @@ def _rungs(family: str, noun: str, top: int) -> list[tuple[str, int]]:
 
 
 def one_of(family: str, labels: Sequence[object], actual: object, wording: str = "{}") -> Regions:
-    return {f"{family}: {wording.format(label)}": label == actual for label in labels}
+    return {name: label == actual for name, label in _choices(family, tuple(labels), wording)}
+
+
+@cache
+def _choices(family: str, labels: tuple[object, ...], wording: str) -> list[tuple[str, object]]:
+    return [(f"{family}: {wording.format(label)}", label) for label in labels]
 
 
 def dtype_regions(name: str, tensor: Array, dtypes: Sequence[str]) -> Regions:
@@ -52,6 +59,11 @@ def dtype_regions(name: str, tensor: Array, dtypes: Sequence[str]) -> Regions:
 def shape_regions(tensor: Array, most_rank: int = 8, top: int = 24) -> Regions:
     return (
         one_of("rank", range(most_rank + 1), tensor.ndim, "rank {}")
-        | {"shape: rank 2 or more": tensor.ndim >= 2, "shape: no elements": tensor.size == 0}
+        | {
+            f"shape: rank {rank} or more": tensor.ndim >= rank
+            for rank in range(2, max(most_rank, 3))
+        }
+        | {"shape: no elements": tensor.size == 0, "shape: some elements": tensor.size > 0}
+        | {"shape: an axis of length 1": 1 in tensor.shape}
         | ladder("elements", "element{s}", tensor.size, top)
     )

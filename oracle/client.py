@@ -20,7 +20,7 @@ OracleName = Literal["tensorflow", "reference"]
 _TIMEOUT_SECONDS = 120
 _MEMORY_GIB = 16
 # TensorFlow keeps a kernel of some 30 KB for each distinct value of an attribute.
-_MOST_GROWTH_BYTES = 2**27
+_MOST_GROWTH_BYTES = 2**28
 
 
 def choose_oracle(asked: OracleName | None, ops: list[Op]) -> OracleName:

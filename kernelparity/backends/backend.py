@@ -35,8 +35,6 @@ class Launch:
     name: str
     command: tuple[str, ...]
     framing: Framing
-    # A Python exception leaves its process sound; another runtime's crash may not.
-    survives_crash: bool
 
 
 class Backend:
@@ -95,13 +93,19 @@ class Backend:
             outcome, sound = Outcome(failure.status, message=str(failure)), False
         else:
             self._note_pace(work, time.monotonic() - began)
-            sound = outcome.status != "crashed" or self.launch.survives_crash
+            sound = True
         if outcome.status not in ("ok", "rejected"):
             outcome = replace(outcome, stderr=child.stderr_tail)
         if not sound:
-            self.stop(politely=False)
-            self.lost_seconds += time.monotonic() - began + self._start_seconds
+            self.lost_seconds += time.monotonic() - began
+            self.discard()
         return outcome
+
+    def discard(self) -> None:
+        """Give up the process, which can no longer be trusted."""
+        if self._child:
+            self.lost_seconds += self._start_seconds
+            self.stop(politely=False)
 
     def _exchange(self, child: Child, op: str, case: Case, seconds: float, size: int) -> Outcome:
         self._calls += 1

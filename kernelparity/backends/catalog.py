@@ -31,13 +31,13 @@ def is_built_in(name: str) -> bool:
 def python_child(name: str, module: str, *arguments: str) -> Launch:
     # -P keeps files in the current directory from shadowing the modules that we import.
     command = (sys.executable, "-P", "-m", module, *arguments)
-    return Launch(name, command, SizedMessagePack(), survives_crash=True)
+    return Launch(name, command, SizedMessagePack())
 
 
 def find_backend(name: str, ops: Sequence[str]) -> Launch:
     """A Python port is asked for its functions for `ops`. Raises CannotRun."""
     if name.startswith("exec:") or name in TFJS_BACKENDS:
-        return Launch(name, tuple(_command(name)), JsonLines(), survives_crash=False)
+        return Launch(name, tuple(_command(name)), JsonLines())
     if name.partition(":")[0] == "wgpu":
         return python_child(name, "kernelparity.ports.webgpu", name.partition(":")[2], *ops)
     if name == "xla" and not has_tensorflow():

@@ -1,4 +1,4 @@
-"""One child process that may hang, die, flood its pipes or eat memory without harming its parent."""
+"""One child process that may hang, die, flood its pipes or eat memory, and do us no harm."""
 
 import os
 import selectors
@@ -19,6 +19,7 @@ _PIPE_BYTES = 2**20
 _READ_BYTES = 2**16
 _TAIL_BYTES = 2000
 _WATCH_SECONDS = 0.1
+_CENSUS_SECONDS = 1.0  # finding descendants means reading every process's entry
 _GRACE_SECONDS = 2.0
 
 
@@ -55,7 +56,8 @@ class Child:
         self._received = bytearray()
         self._log_tail = b""
         self._logged = 0
-        self._next_watch = time.monotonic() + _WATCH_SECONDS
+        self._family = [psutil.Process(self._process.pid)]
+        self._next_watch = self._next_census = time.monotonic() + _WATCH_SECONDS
 
     @property
     def stderr_tail(self) -> str:
@@ -64,12 +66,14 @@ class Child:
 
     def memory(self) -> int:
         """The resident bytes of the child and its descendants."""
+        if time.monotonic() > self._next_census:
+            self._next_census = time.monotonic() + _CENSUS_SECONDS
+            with suppress(psutil.NoSuchProcess):
+                self._family[1:] = self._family[0].children(recursive=True)
         total = 0
-        with suppress(psutil.NoSuchProcess):
-            root = psutil.Process(self._process.pid)
-            for process in root, *root.children(recursive=True):
-                with suppress(psutil.NoSuchProcess):
-                    total += process.memory_info().rss
+        for process in self._family:
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_info().rss
         return total
 
     def exchange(self, request: bytearray, seconds: float, most_bytes: int) -> bytearray:

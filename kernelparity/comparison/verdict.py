@@ -10,6 +10,7 @@ from kernelparity.cases import Array, Case, Kind, Outcome, Profile
 from kernelparity.comparison.rule import Band, Rule
 
 _CHUNK = 2**18  # elements whose bands are held at a time
+_quietly = np.errstate(all="ignore")  # rules work with overflows and NaN on purpose
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class Verdict:
     output: int | None = None
     allowances: frozenset[str] = frozenset()
     deviations: tuple[Deviation, ...] = ()
-    by_alternative: bool = False
+    # Whether `deviations` holds every element that differs from the oracle's own answer.
+    measured: bool = True
 
     @property
     def wrong_at(self) -> Array:
@@ -65,19 +67,19 @@ class Judge:
         fitting = tuple(output for output in outputs if output is not None)
         return replace(outcome, outputs=fitting) if len(fitting) == len(outputs) else None
 
-    def bands(self, case: Case, expected: Outcome, output: int, at: Array) -> list[Band]:
+    def bands(self, case: Case, expected: Outcome, output: int, at: Array) -> Iterator[Band]:
         names = self.names(expected)
         bands = self.rule.bands.get(names[output])
         if bands is None or expected.outputs[output].dtype.kind != "f":
-            return []
-        with np.errstate(all="ignore"):
-            outputs = dict(zip(names, expected.outputs, strict=True))
-            return list(bands(case, outputs, at, self.profile))
+            return
+        outputs = dict(zip(names, expected.outputs, strict=True))
+        # Made one at a time, since the first often forgives all that differs.
+        made = iter(bands(case, outputs, at, self.profile))
+        while band := _quietly(next)(made, None):
+            yield band
 
     def alternatives(self, case: Case) -> Iterator[tuple[str, Outcome]]:
-        with np.errstate(all="ignore"):
-            alternatives = list(self.rule.alternatives(case, self.profile))
-        for allowance, outcome in alternatives:
+        for allowance, outcome in _quietly(list)(self.rule.alternatives(case, self.profile)):
             if narrowed := self.narrowed(outcome):
                 yield allowance.name, narrowed
 
@@ -93,7 +95,7 @@ class Judge:
             for allowance, alternative in self.alternatives(case):
                 other = self._compare(case, alternative, actual)
                 if other.kind is None:
-                    return Verdict(allowances=other.allowances | {allowance}, by_alternative=True)
+                    return Verdict(allowances=other.allowances | {allowance}, measured=False)
         return verdict
 
     def _compare(self, case: Case, expected: Outcome, actual: Outcome) -> Verdict:
@@ -113,14 +115,16 @@ class Judge:
             at = differing(want, got)
             if at.size:
                 wrong = self._unforgiven(case, expected, output, at, got.ravel(), used)
-                deviations.append(Deviation(output, at, wrong))
+                deviations.append(Deviation(output, at[: wrong.size], wrong))
                 if wrong.any():
-                    return Verdict("value", output, deviations=tuple(deviations))
+                    whole = wrong.size == at.size
+                    return Verdict("value", output, deviations=tuple(deviations), measured=whole)
         return Verdict(allowances=frozenset(used), deviations=tuple(deviations))
 
     def _unforgiven(
         self, case: Case, expected: Outcome, output: int, at: Array, got: Array, used: set[str]
     ) -> Array:
+        """A mask over `at`. It ends early, with the first chunk that holds a wrong element."""
         wrong = np.ones(at.size, bool)
         for first in range(0, at.size, _CHUNK):
             chunk = slice(first, first + _CHUNK)
@@ -129,6 +133,10 @@ class Judge:
                 if forgiven.any():
                     used.add(band.allowance.name)
                     wrong[chunk] &= ~forgiven
+                if not wrong[chunk].any():
+                    break
+            else:
+                return wrong[: first + _CHUNK]
         return wrong
 
 

@@ -1,4 +1,4 @@
-"""The cases of one batch, in order: fixed cases, sweeps and Hypothesis's draws, then the largest."""
+"""The cases of one batch, in order: fixed cases, sweeps and drawn cases, then the largest."""
 
 import hashlib
 import random
@@ -11,7 +11,7 @@ import numpy as np
 from hypothesis import strategies
 
 from kernelparity.capabilities import Capabilities
-from kernelparity.cases import VIEWS, Case, Layout
+from kernelparity.cases import LAYOUTS, Case
 from kernelparity.generation.draw import (
     Draw,
     Generator,
@@ -30,10 +30,11 @@ _QUICK_SIZE = 2**12
 _HUGE_SIZE = 2**22
 _INVALID_ONE_IN = 10
 _ECHO_ONE_IN = 6
-_LAYOUTS: tuple[Layout, ...] = ("contiguous",) * 20 + VIEWS
+_LAYOUTS = LAYOUTS[:1] * 19 + LAYOUTS
 # Hypothesis mixes integers that it finds in the source of loaded modules into its draws, so the
 # cases would depend on what happens to be imported. No source holds integers from here on.
-_WORDS = strategies.integers(7**37, 7**37 + 2**48)
+_WORD = 2**128
+_WORDS = strategies.integers(7**53, 7**53 + _WORD - 1)
 
 
 @dataclass(frozen=True)
@@ -53,27 +54,37 @@ def derive_seed(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8])
 
 
+def kept(case: Case) -> Recipe:
+    """The recipe of a case that is already made."""
+    return lambda: case
+
+
 def plan(op: Op, capabilities: Capabilities, batch: Batch) -> list[Recipe]:
     """The same arguments always give the same cases."""
     shuffler = random.Random(batch.seed)
     share = slice(batch.part, None, batch.parts)
     # Each group is made and run back to back.
     groups: list[list[Recipe]] = [
-        [_fixed(case, capabilities) for case in cases]
+        [_fixed(op, case, capabilities) for case in cases]
         for cases in _drawn(op, capabilities, batch, shuffler)
     ]
     huge: list[Recipe] = []
-    for generator, pins in _sweeps(op, batch.tier)[share] if batch.swept else []:
-        recipe = partial(_swept, generator, pins, shuffler.getrandbits(64), capabilities)
+    sweeps = _sweeps(op, batch.tier)[share] if batch.swept else []
+    if batch.tier == "quick":
+        sweeps = shuffler.sample(sweeps, min(len(sweeps), batch.draws))
+    for generator, pins in sweeps:
+        recipe = partial(_swept, op, generator, pins, shuffler.getrandbits(64), capabilities)
         if largest_pin(pins) >= _HUGE_SIZE:
             huge.append(recipe)
-        else:
+        elif shuffler.randrange(2 * _ECHO_ONE_IN):
             groups.append([recipe])
+        else:
+            groups.append([recipe, partial(_retouched, op, recipe, shuffler.getrandbits(64))])
     shuffler.shuffle(groups)
     mixed = [recipe for group in groups for recipe in group]
     # The largest come late, when a port's pace is known, but a few small ones follow them.
     last = len(mixed) * 49 // 50
-    fixed = [_fixed(case, capabilities) for case in op.edge_cases[share] if batch.fixed]
+    fixed = [_fixed(op, case, capabilities) for case in op.edge_cases[share] if batch.fixed]
     return [*fixed, *mixed[:last], *huge, *mixed[last:]]
 
 
@@ -84,14 +95,17 @@ def _sweeps(op: Op, tier: Tier) -> list[tuple[Generator, Pins]]:
     return [sweep for sweep in sweeps if tier != "quick" or largest_pin(sweep[1]) <= _QUICK_SIZE]
 
 
-def _fixed(case: Case, capabilities: Capabilities) -> Recipe:
+def _fixed(op: Op, case: Case, capabilities: Capabilities) -> Recipe:
+    op.check(case)
     return lambda: case if capabilities.admit(case) else None
 
 
-def _swept(generator: Generator, pins: Pins, seed: int, capabilities: Capabilities) -> Case | None:
+def _swept(
+    op: Op, generator: Generator, pins: Pins, seed: int, capabilities: Capabilities
+) -> Case | None:
     pins = {"layout": "contiguous", **pins}
     case = _make(generator, Draw(random.Random(seed).randrange, capabilities, pins, sweep=True))
-    return case if case and capabilities.admit(case) else None
+    return _fixed(op, case, capabilities)() if case else None
 
 
 def _make(generator: Generator, draw: Draw) -> Case | None:
@@ -108,14 +122,18 @@ def recipes(
 ) -> tuple[Case | None, Pins]:
     """The Hypothesis strategy for a generator's cases, each with the choices that made it."""
 
-    total = 0
+    word = room = total = 0
 
     def below(count: int) -> int:
-        # Most of Hypothesis's examples are the previous one with a single draw changed. As a
-        # running total that changes all the later choices too, and so the data.
-        nonlocal total
-        total += draw(_WORDS)
-        return total % count
+        """A draw costs more than a small case does, so each one is spent on several choices."""
+        nonlocal word, room, total
+        if room < count * 256:
+            # Hypothesis often repeats an earlier draw of the example; in a total it does no harm.
+            total += draw(_WORDS)
+            word, room = total % _WORD, _WORD
+        word, choice = divmod(word, count)
+        room //= count
+        return choice
 
     source = Draw(below, capabilities, {})
     return _make(generator, source), source.made
@@ -133,7 +151,11 @@ def _drawn(
             recipes(generator, capabilities), count - echoes, shuffler.getrandbits(64)
         )
         for index, (case, choices) in enumerate(drawn):
-            echo = _echo(generator, choices, capabilities, shuffler) if index < echoes else None
+            echo = None
+            if index < echoes and index % 4:
+                echo = _echo(generator, choices, capabilities, shuffler)
+            elif index < echoes and case:
+                echo = _retouched(op, _fixed(op, case, capabilities), shuffler.getrandbits(64))
             yield [member for member in (case, echo) if member]
 
 
@@ -147,6 +169,22 @@ def _echo(
     if isinstance(choices.get(changed), bool):
         pins[changed] = not choices[changed]
     return _make(generator, Draw(shuffler.randrange, capabilities, pins))
+
+
+def _retouched(op: Op, recipe: Recipe, seed: int) -> Case | None:
+    """A follow-up call that differs in one element: what a cache with a weak key gets wrong."""
+    if (case := recipe()) is None:
+        return None
+    rng = np.random.default_rng(seed)
+    tensors = [(name, tensor) for name, tensor in case.tensors() if tensor.size > 2]
+    if not tensors:
+        return None
+    name, tensor = tensors[rng.integers(len(tensors))]
+    tensor, at = tensor.copy(), rng.integers(1, tensor.size - 1)
+    tensor.flat[at] = tensor.flat[(tensor != tensor.flat[at : at + 1]).argmax()]
+    changed = case.having(**{name: tensor})
+    with np.errstate(all="ignore"):
+        return changed if op.output_size(changed) <= 2 * op.output_size(case) + 100 else None
 
 
 def _examples(

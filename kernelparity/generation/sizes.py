@@ -16,7 +16,7 @@ def around(edges: list[int]) -> list[int]:
     return sorted({edge + step for edge in edges for step in (-1, 0, 1)})
 
 
-def boundaries(most: int = 2**16) -> list[int]:
+def boundaries(most: int = 2**17) -> list[int]:
     """Each power of two and block size up to `most`, with both its neighbours."""
     powers = [2**bits for bits in range(most.bit_length())]
     return around([edge for edge in (*powers, *_BLOCKS) if edge <= most])

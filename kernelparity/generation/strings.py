@@ -1,11 +1,10 @@
 """Strings that find faults: raw bytes and real text, of chosen lengths, with near-duplicates."""
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise
 
 import numpy as np
 
-from kernelparity.cases import Array, string_array
+from kernelparity.cases import Array, split_strings, string_array
 from kernelparity.generation.draw import Draw
 
 Rng = np.random.Generator
@@ -59,7 +58,7 @@ CONTENTS: dict[str, Content] = {
     "words": _text("The ", "quick ", "FOX", ", ", "user_id", "=", "http://", ".", "\r\n", "\0"),
     "numbers": _text(*"0123456789", "00", "-", ".", "e5", "0x"),
     "escapes": _text("\\n", "\\u0041", "%20", "&amp;", '"', "'", "<", "\\", "${", "null", "+", "|"),
-    "latin": _text(*"éèñüßÅøİıÿa"),
+    "latin": _text(*"éèñüßÅøİ\u0131ÿa"),
     "scripts": _text(*"日本語한글ЖяΩςאبह"),
     "emoji": _text("😀", "👍🏽", "🇳🇴", "\u200d", "\U00020bb7", "\U0010ffff"),
     # Each changes under some Unicode normalisation, or is what a decoder puts for an error.
@@ -75,8 +74,7 @@ _MOST_DISTINCT_TEXTS = 61
 
 def strings_of(rng: Rng, content: str, lengths: Sequence[int]) -> Array:
     if content in _SLICEABLE:
-        data = CONTENTS[content](rng, sum(lengths))
-        return string_array([data[a:b] for a, b in pairwise(accumulate(lengths, initial=0))])
+        return split_strings(CONTENTS[content](rng, sum(lengths)), lengths)
     distinct = [CONTENTS[content](rng, length) for length in lengths[:_MOST_DISTINCT_TEXTS]]
     return np.resize(string_array(distinct), len(lengths))
 

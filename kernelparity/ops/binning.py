@@ -162,6 +162,7 @@ def regions(case: Case, name: str) -> Regions:
         "invalid: a size that is no scalar": sizes.ndim > 0,
         "invalid: a wrong number of weights": weights.size not in (0, values.size),
         "values: size 0": size == 0,
+        "values: a value in a bin": most >= 0 and least < size,
         "values: a value in the last bin": size > 0 and bool((values == size - 1).any()),
         "values: a value equal to size": most >= size and bool((values == size).any()),
         "values: a value of size or more": most >= max(size, 0),

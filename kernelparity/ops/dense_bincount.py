@@ -54,6 +54,8 @@ def _regions(case: Case) -> Regions:
         **dtype_regions("values", values, INDEX_DTYPES),
         **shape_regions(values, most_rank=2),
         "shape: no rows": _rows(case) == 0,
+        "shape: a matrix of one row": values.ndim == 2 and len(values) == 1,
+        "shape: a matrix of one column": values.ndim == 2 and values.shape[1] == 1,
         "flags: binary_output": case["binary_output"],
         "flags: binary_output off": not case["binary_output"],
         **binning.regions(case, "input"),

@@ -155,6 +155,9 @@ def _simpler(case: Case) -> Iterator[Case]:
         return
     if start.any() or (delta != 1).any():
         yield with_columns(start * 0, lengths, np.ones_like(delta))
+    if (np.abs(delta) != 1).any():
+        step = np.sign(delta)
+        yield with_columns(start, start + lengths.astype(start.dtype) * step, step)
     if start.any():
         yield with_columns(start * 0, limit - start, delta)
     if (delta < 0).all():

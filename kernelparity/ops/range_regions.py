@@ -63,6 +63,7 @@ def row_regions(start: Array, limit: Array, delta: Array) -> dict[str, Array]:
         "rows by kind: a negative delta": delta < 0,
         "rows by kind: a negative start": np.signbit(start),
         "rows by kind: an empty row": lengths == 0,
+        "rows by kind: a row with values": filled,
         "rows by kind: a row that points the wrong way": span * np.sign(wide[2]) < 0,
         "rows by kind: a limit at or near a whole step": filled & (np.abs(steps - np.rint(steps)) < 0.01),
         "rows by kind: a limit between steps": filled & (np.abs(steps - np.rint(steps)) >= 0.01),

@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from kernelparity.capabilities import Capabilities
-from kernelparity.cases import Case, Profile, function_name
+from kernelparity.cases import Case, Profile, dtype_name, function_name
 from kernelparity.comparison.rule import Rule
 from kernelparity.comparison.verdict import Judge
+from kernelparity.errors import CannotRun
 from kernelparity.generation.draw import Generator, Pins
 from kernelparity.regions import Regions, Rows
 
@@ -50,3 +53,19 @@ class Op:
         """The dtypes of an input, or of a member of one, such as `splits[0]`."""
         name = tensor.partition("[")[0]
         return self.inputs.get(name) or self.inputs[f"{name}[]"]
+
+    def check(self, case: Case) -> None:
+        """Raises CannotRun if a generator's case does not fit the signature."""
+        names = {name.removesuffix("[]") for name in self.inputs}
+        if case.inputs.keys() != names or case.attrs.keys() != self.attrs.keys():
+            made, declared = [*case.inputs, *case.attrs], [*self.inputs, *self.attrs]
+            raise CannotRun(
+                f"A case of {self.name} has {made}, not {declared}. Mend the op's file."
+            )
+        for name, tensor in case.tensors():
+            found = dtype_name(tensor.dtype) if isinstance(tensor, np.ndarray) else type(tensor)
+            if found not in (dtypes := self.dtypes_of(name)):
+                raise CannotRun(
+                    f"In a case of {self.name}, {name} must be a NumPy array of "
+                    f"{' or '.join(dtypes)}, not {found}. Mend the op's file."
+                )

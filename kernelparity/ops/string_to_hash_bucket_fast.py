@@ -76,6 +76,7 @@ def _regions(case: Case) -> Regions:
         "invalid: fewer than one bucket": buckets < 1,
         "invalid: a negative bucket count": buckets < 0,
         "buckets: one bucket": buckets == 1,
+        "buckets: more than one bucket": buckets > 1,
         "buckets: a bucket count that is a power of two": buckets > 1 and buckets.bit_count() == 1,
         "buckets: a bucket count that is no power of two": buckets > 1 and buckets.bit_count() > 1,
         **{f"buckets: more than 2^{b} buckets": buckets > 2**b for b in (8, 16, 24, 32, 53, 62)},
@@ -132,7 +133,7 @@ OP = Op(
     ],
     sweeps=[
         *grid(length=range(330), elements=2, content="bytes", **_EQUAL),
-        *grid(length=boundaries()[-27:], elements=1, content="bytes", **_EQUAL),
+        *grid(length=boundaries()[-30:], elements=1, content="bytes", **_EQUAL),
         *grid(length=(2**18 + 5, 2**22 + 129), elements=1, content="bytes", **_EQUAL),
         *grid(content=list(CONTENTS), length=(1, 3, 6, 12, 24, 48, 150), elements=6, **_EQUAL),
         *grid(content=list(CONTENTS), length=1100, elements=3, **_EQUAL),
@@ -145,7 +146,8 @@ OP = Op(
         *grid(elements=5003, rare=_RARE, position=POSITIONS[:3], content="letters", **_SHORT),
         *grid(rank=range(9), elements=(0, 1, 24, 1260)),
         *grid(rank=(1, 2, 3), elements=(24, 360), layout=VIEWS),
-        *grid(elements=PAST_SMALL_GROUPS, rank=1, content="bytes", buckets="usual", **_SHORT),
+        *grid(elements=PAST_SMALL_GROUPS, rank=1, length=1, content="bytes", **_EQUAL),
+        *grid(elements=2**14 + 3, length=1029, content="bytes", **_EQUAL),
     ],
     invalid_sweeps=[*grid(elements=(0, 1, 300), num_buckets=(0, -1, -(2**63)))],
     deep_sweeps=[

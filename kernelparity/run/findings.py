@@ -1,19 +1,21 @@
 """A survey and its faults as the report holds them, with the case files."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from kernelparity.comparison.rule import Allowance
 from kernelparity.encoding import encode_attr, encode_case
 from kernelparity.files.accepting import entry_text
 from kernelparity.files.case_files import INLINE_ELEMENTS, StoredCase, case_file_bytes
 from kernelparity.notation import format_call
-from kernelparity.oracle.quirks import QUIRKS
+from kernelparity.oracle.quirks import QUIRKS, Quirk
+from kernelparity.regions import INVALID
 from kernelparity.reports.merge import Bundle
 from kernelparity.reports.model import Finding, Report
 from kernelparity.search.investigation import Specimen
-from kernelparity.search.places import Place, Spot
+from kernelparity.search.places import Spot
 from kernelparity.search.survey import Survey
 from kernelparity.search.triage import Fault
 
@@ -32,7 +34,10 @@ _VERBS = {
 def bundle_of(frame: Report, survey: Survey, faults: Sequence[Fault], seconds: float) -> Bundle:
     """`frame` is the report without results or findings."""
     found = [_finding_of(fault, survey) for fault in faults]
-    explained = [*survey.op.rule.allowances, *(q for q in QUIRKS if q.op == survey.op.name)]
+    explained: list[Allowance | Quirk] = [
+        *survey.op.rule.allowances,
+        *(q for q in QUIRKS if q.op == survey.op.name),
+    ]
     report = replace(
         frame,
         results=[survey.result(seconds)],
@@ -59,7 +64,10 @@ def _finding_of(fault: Fault, survey: Survey) -> tuple[Finding, bytes]:
     worst = max(fault.mismatches, key=lambda mismatch: mismatch.severity, default=None)
     example = specimen.example
     is_worse = worst and worst.severity > (example.max_ulp or 0, example.wrong_elements)
-    passing = sum(any(map(fault.explains, _spots(place, specimen))) for place in survey.passes)
+    passing = sum(
+        any(map(fault.explains, place.chances(specimen.symptom.kind))) for place in survey.passes
+    )
+    occurrences = max(len(fault.mismatches), 1)  # its own case, if the survey has no other
     finding = Finding(
         id=finding_id,
         backend=survey.backend,
@@ -77,8 +85,8 @@ def _finding_of(fault: Fault, survey: Survey) -> tuple[Finding, bytes]:
         shrunk=specimen.shrunk,
         conditions=conditions,
         regions=in_order(specimen.regions),
-        occurrences=len(fault.mismatches),
-        matching=len(fault.mismatches) + passing,
+        occurrences=occurrences,
+        matching=occurrences + passing,
         tensorflow_attrs={n: encode_attr(v) for n, v in op.tensorflow_attrs(specimen.case).items()},
         reason=fault.reason,
     )
@@ -87,17 +95,12 @@ def _finding_of(fault: Fault, survey: Survey) -> tuple[Finding, bytes]:
     return replace(finding, known_entry=entry), case_file_bytes(stored, compressed=large)
 
 
-def _spots(place: Place, specimen: Specimen) -> Iterable[Spot]:
-    return place.spots if specimen.symptom.kind == "value" else [place.touched]
-
-
 def _title(specimen: Specimen, conditions: list[list[str]], clue: list[str], several: bool) -> str:
-    needed = (
-        [r for r in conditions[0] if not r.startswith("oracle:")] if len(conditions) == 1 else []
-    )
+    shared = [region for region in conditions[0] if all(region in other for other in conditions)]
+    needed = [region for region in shared if not region.startswith("oracle:")]
     kind, output = specimen.symptom
     if kind == "accepted":
-        broken = [region for region in (*needed, *clue) if region.startswith("invalid:")][:1]
+        broken = [region for region in (*needed, *clue) if region.startswith(INVALID)][:1]
         needed = [region for region in needed if region not in broken]
         title = f"accepts {_listed(broken) or 'an input'} that TensorFlow rejects"
     else:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from kernelparity.cases import Case
 from kernelparity.encoding import decode_case
 from kernelparity.files.pinned import Pinned
-from kernelparity.generation.plan import Recipe
+from kernelparity.generation.plan import kept
 from kernelparity.reports.model import Flakiness, Stale
 from kernelparity.search.examples import describe
 from kernelparity.search.investigation import MOST_LOST, specimen_of
@@ -40,8 +39,8 @@ def run_pinned(rig: Rig, pinned: Sequence[Pinned]) -> PinnedResults:
             if entry.role == "known":
                 results.stale.append(stale(entry, _what_it_does(trial)))
         elif entry.role == "past":
-            recipes: list[Recipe] = [partial(_same, call) for call in earlier]
-            results.replayed.append(mismatch_of(trial, partial(_same, case), recipes.copy))
+            recipes = list(map(kept, earlier))
+            results.replayed.append(mismatch_of(trial, kept(case), recipes.copy))
         else:
             flaky = Flakiness(1, tries) if entry.flaky else None
             specimen = specimen_of(trial, earlier=tuple(earlier), flaky=flaky)
@@ -52,10 +51,6 @@ def run_pinned(rig: Rig, pinned: Sequence[Pinned]) -> PinnedResults:
     if pinned:
         rig.backend.stop()  # the survey then starts as it would without them
     return results
-
-
-def _same(case: Case) -> Case:
-    return case
 
 
 def _reproduce(

@@ -1,28 +1,28 @@
 """Doing one task: run the pinned cases, survey the batch, and triage its mismatches."""
 
+import math
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Self
 
 from msgspec.structs import replace
 
 from kernelparity.backends.catalog import REFERENCE_MODULE
-from kernelparity.capabilities import Capabilities
-from kernelparity.generation.plan import Batch, Recipe, plan
+from kernelparity.backends.protocol import Greeting
 from kernelparity.oracle.client import Oracle
 from kernelparity.reports.merge import Bundle
 from kernelparity.reports.model import Identity, Result
 from kernelparity.run.findings import bundle_of
+from kernelparity.run.papers import Papers, recorded_questions
 from kernelparity.run.pinning import run_pinned, stale
-from kernelparity.run.recorded import recorded, recorded_version, vouch_for
+from kernelparity.run.recorded import recorded_version, vouch_for
 from kernelparity.run.settings import Settings
 from kernelparity.run.tasks import Task
 from kernelparity.search.investigation import MOST_LOST_IN_SURVEY
 from kernelparity.search.survey import MOST_KEPT, Survey
 from kernelparity.search.triage import triage
-from kernelparity.search.trials import Question, Rig, Skip, fit
+from kernelparity.search.trials import Question, Rig
 
 _SNAPSHOT_SECONDS = 1.0
 
@@ -35,22 +35,16 @@ class Snapshot:
     done: float
 
 
-@dataclass
-class _Paper:
-    """A batch's cases, with the oracle's answers to the small ones, kept for the next backend."""
-
-    key: tuple[str, Capabilities, Batch]
-    recipes: Sequence[Recipe]
-    answered: dict[int, Question | Skip] = field(default_factory=dict)
-
-
 class Worker:
-    def __init__(self, settings: Settings) -> None:
+    """Cases of up to `most_kept` elements are kept, with their answers, for the next backend."""
+
+    def __init__(self, settings: Settings, most_kept: int = MOST_KEPT) -> None:
         self._settings = settings
         self.oracle = Oracle(settings.oracle)
         self.oracle.backend.spawn()  # TensorFlow loads while we make cases
         self._vouched: set[str] = set()
-        self._paper: _Paper | None = None
+        self._papers = Papers(most_kept)
+        self._greetings: dict[str, Greeting] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -74,7 +68,8 @@ class Worker:
         """Raises CannotRun if the backend or the oracle does not start."""
         settings, op = self._settings, self._settings.op(task.op)
         with settings.backend(task.backend) as backend:
-            greeting = backend.greeting
+            greeting = self._greetings.get(task.backend) or backend.greeting
+            self._greetings[task.backend] = greeting
             if op.name in greeting.ops:
                 rig = Rig(
                     op, op.judge(settings.profile, greeting.ops[op.name]), self.oracle, backend
@@ -96,7 +91,9 @@ class Worker:
         # The reference is never scored against itself, only against what TensorFlow once said.
         on_vectors = self.oracle.name == "reference" and greeting.name == REFERENCE_MODULE
         began = time.monotonic()
-        count, questions = self._recorded(rig, task) if on_vectors else self._planned(rig, task)
+        count, questions = (recorded_questions if on_vectors else self._papers.questions)(
+            rig, task.batch
+        )
         planning = time.monotonic() - began
         self.vouch(task.op)
         frame = self._settings.empty_report(self.oracle_identity(), [task.shard])
@@ -121,11 +118,7 @@ class Worker:
                 survey.counts["abandoned"] = count - index - 1
                 break
             now = time.monotonic()
-            if (
-                task.seconds is not None
-                and now > began + task.seconds
-                and survey.counts["compared"]
-            ):
+            if now > began + (task.seconds or math.inf) and survey.counts["compared"]:
                 break
             if publish and now > next_snapshot:
                 publish(Snapshot(bundle(final=False), index / count))
@@ -133,32 +126,3 @@ class Worker:
         if publish and survey.mismatches:
             publish(Snapshot(bundle(final=False), 1.0))
         return bundle(final=True)
-
-    def _planned(self, rig: Rig, task: Task) -> tuple[int, "_Questions"]:
-        key = task.op, rig.judge.capabilities, task.batch
-        if self._paper is None or self._paper.key != key:
-            self._paper = _Paper(key, plan(rig.op, rig.judge.capabilities, task.batch))
-        return len(self._paper.recipes), _questions(rig, self._paper)
-
-    def _recorded(self, rig: Rig, task: Task) -> tuple[int, "_Questions"]:
-        batch = task.batch
-        pairs = list(recorded(rig.op))[batch.part :: batch.parts] if batch.fixed else []
-        return len(pairs), (
-            (fit(rig.op, rig.judge, case, expected), partial(lambda kept: kept, case))
-            for case, expected in pairs
-        )
-
-
-_Questions = Iterator[tuple[Question | Skip | None, Recipe]]
-
-
-def _questions(rig: Rig, paper: _Paper) -> _Questions:
-    """None for a case that the backend's capabilities leave out."""
-    for index, recipe in enumerate(paper.recipes):
-        question = paper.answered.get(index)
-        if question is None and (case := recipe()):
-            question = rig.ask(case)
-            del case
-            if isinstance(question, Question) and question.size <= MOST_KEPT:
-                paper.answered[index] = question
-        yield question, recipe

@@ -27,7 +27,7 @@ class ErrorPictures:
         verdict, question = trial.verdict, trial.question
         if verdict.kind not in (None, "value") or trial.actual.status != question.expected.status:
             return
-        if verdict.by_alternative:
+        if not verdict.measured:
             return
         deviations = {deviation.output: deviation for deviation in verdict.deviations}
         compared = None if verdict.output is None else verdict.output + 1

@@ -1,17 +1,19 @@
 """Which of a failing case's regions matter, by the record of all the cases surveyed.
 
 Shrinking leaves a case in few regions, but some of those are incidental: a case must have some
-dtype and some rank. A region is kept as a condition only if failures are clearly rarer outside it.
+dtype and some rank. A region is kept as a condition if failures are clearly rarer outside it, or
+if a simpler case that left it passed.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from operator import and_
 from typing import NamedTuple
 
-from kernelparity.search.places import ACCEPTED, REJECTED, Spot
+from kernelparity.regions import INVALID
+from kernelparity.search.places import Spot
 from kernelparity.search.survey import Survey
 from kernelparity.search.trials import Symptom
 
@@ -20,7 +22,7 @@ _SIGNIFICANT = 8.0
 # A region matters if failures outside it are this much rarer. Where nearly every case inside
 # fails, a smaller drop will do: the failures outside may be another fault's.
 _RARER, _RARER_THAN_ALWAYS = 0.3, 0.75
-_NEARLY_ALWAYS = 0.95
+_NEARLY_ALWAYS, _MOSTLY = 0.95, 0.85
 
 
 class Rate(NamedTuple):
@@ -36,17 +38,31 @@ class Rate(NamedTuple):
         return self.share >= _NEARLY_ALWAYS
 
     @property
+    def is_usual(self) -> bool:
+        return self.share >= _MOSTLY
+
+    @property
+    def is_occasional(self) -> bool:
+        return self.share < 0.5
+
+    @property
     def log_likelihood(self) -> float:
         counts = self.failed, self.tried - self.failed
         return sum(count * math.log(count / self.tried) for count in counts if count)
 
 
-def _contrast(inside: Rate, outside: Rate) -> float:
-    """How sure it is that failures are much rarer outside: the G statistic, or 0 if they are not."""
-    if outside.share > inside.share * (_RARER_THAN_ALWAYS if inside.is_certain else _RARER):
+def _surprise(inside: Rate, outside: Rate) -> float:
+    """How sure it is that failures are rarer outside: the G statistic, or 0 if they are not."""
+    if outside.share >= inside.share:
         return 0.0
     pooled = Rate(inside.failed + outside.failed, inside.tried + outside.tried)
     return 2 * (inside.log_likelihood + outside.log_likelihood - pooled.log_likelihood)
+
+
+def _contrast(inside: Rate, outside: Rate) -> float:
+    """The same, but 0 unless they are much rarer."""
+    much = _RARER_THAN_ALWAYS if inside.is_certain else _RARER
+    return _surprise(inside, outside) if outside.share <= inside.share * much else 0.0
 
 
 class Evidence:
@@ -54,14 +70,10 @@ class Evidence:
 
     def __init__(self, survey: Survey, symptom: Symptom) -> None:
         mismatches = [m for m in survey.mismatches if m.symptom == symptom]
-        by_row = symptom.kind == "value"
         failing = [clue for mismatch in mismatches for clue in mismatch.clues]
-        passing = [s for p in survey.passes for s in (p.spots if by_row else [p.touched])]
-        if by_row:
+        passing = [spot for place in survey.passes for spot in place.chances(symptom.kind)]
+        if symptom.kind == "value":
             passing += [spot for m in mismatches for spot in m.place.spots - m.clues]
-        if symptom.kind in ("value", "shape", "dtype", "rejected", "accepted"):
-            status = REJECTED if symptom.kind == "accepted" else ACCEPTED
-            passing = [spot for spot in passing if status in spot]
         spots = failing + passing
         members: defaultdict[str, bytearray] = defaultdict(lambda: bytearray(len(spots) // 8 + 1))
         for index, spot in enumerate(spots):
@@ -84,39 +96,73 @@ class Evidence:
     def rate(self, conditions: Spot, explained: Iterable[Spot] = ()) -> Rate:
         return self._rate(self._within(conditions, self._outside(explained)))
 
-    def conditions(self, clue: Spot, explained: Iterable[Spot]) -> Spot:
-        """The regions of the clue that matter. Spots in any of `explained` are another fault's."""
-        among, candidates = self._outside(explained), set(clue)
-        while kept := self._most_specific(candidates):
-            inside = self._within(kept, among)
-            weakest, strength = min(
-                ((region, self._strength(region, kept, candidates, among)) for region in kept),
-                key=lambda pair: (pair[1], -self._in[pair[0]].bit_count()),
-            )
-            if strength >= _SIGNIFICANT or not inside:
-                return frozenset(kept)
-            candidates.remove(weakest)
-        return frozenset()
+    def conditions(
+        self, clue: Spot, explained: Iterable[Spot], near_misses: Iterable[Spot] = ()
+    ) -> Spot:
+        """The regions of the clue that matter. Spots in any of `explained` are another fault's.
 
-    def _strength(self, region: str, kept: list[str], candidates: set[str], among: int) -> float:
-        """How much worse the conditions predict failure without the region."""
-        inside = self._within(kept, among)
-        # With the wider regions that it lies in left standing, such as the next rung of a ladder...
-        next_wider = self._rate(self._within(candidates - {region}, among) & ~inside)
-        if next_wider.failed and not _contrast(self._rate(inside), next_wider):
-            return 0.0
-        # ...and without them.
-        rest = self._rate(self._within(set(kept) - {region}, among) & ~inside)
-        return max(_contrast(self._rate(inside), other) for other in (next_wider, rest))
+        `near_misses` are the spots of cases one step simpler, which pass.
+        """
+        among = self._outside(explained)
+        kept = self._telling(clue, among) | {r for r in clue if r.startswith(INVALID)}
 
-    def _most_specific(self, regions: set[str]) -> list[str]:
-        """Without those that another of them implies. Of two equals, the later one stays."""
-        kept: list[str] = []
-        seen = [region for region in regions if self._in.get(region, 0) not in (0, self._all)]
-        for region in sorted(seen, key=lambda r: (self._in[r].bit_count(), -self._order[r])):
-            if not any(self._in[narrower] & ~self._in[region] == 0 for narrower in kept):
-                kept.append(region)
-        return kept
+        def merit(region: str) -> tuple[float, int, int]:
+            rate = self._rate(self._within({*kept, region}, among))
+            return self._effect(region, [*kept], among, _surprise), rate.failed, -rate.tried
+
+        # Another fault can make failures look as common outside a region as inside. A near miss
+        # cannot be fooled so: one of the regions that it left is needed.
+        for left in sorted(
+            (clue - spot for spot in near_misses), key=lambda s: (len(s), sorted(s))
+        ):
+            if left and not left & kept and not self._rate(self._within(kept, among)).is_usual:
+                kept.add(max(sorted(left), key=merit))
+        return self._without_implied(kept)
+
+    def tightened(self, conditions: Spot, clue: Spot, others: Iterable[Spot]) -> Spot:
+        """With each further region of the clue that all the failures share, and that matters."""
+        among, kept = self._outside(others), set(conditions)
+        failures = self._within(kept, among) & self._failed
+        shared = [r for r in sorted(clue - kept) if self._within([r], failures) == failures]
+        while shared:
+            best = max(shared, key=lambda region: self._effect(region, [*kept], among, _surprise))
+            if self._effect(best, [*kept], among, _surprise) < 2 * _SIGNIFICANT:
+                break
+            kept.add(best)
+            shared.remove(best)
+        return self._without_implied(kept)
+
+    def _without_implied(self, kept: set[str]) -> Spot:
+        for region in sorted(kept, key=lambda region: self._order.get(region, 0)):
+            implied = self._within(kept - {region}, self._all) == self._within(kept, self._all)
+            if implied and self._within(kept, self._all) and not region.startswith(INVALID):
+                kept.remove(region)
+        return frozenset(kept)
+
+    def _telling(self, clue: Spot, among: int) -> set[str]:
+        kept = list[str]()
+        # Of two regions that say the same, such as two rungs of a ladder, the later is narrower.
+        candidates = sorted(clue, key=lambda region: -self._order.get(region, 0))
+        # Add whatever narrows the failures down best, for as long as anything does...
+        while candidates:
+            best = max(candidates, key=lambda region: self._effect(region, kept, among, _surprise))
+            if self._effect(best, kept, among, _surprise) < _SIGNIFICANT:
+                break
+            kept.append(best)
+            candidates.remove(best)
+        # ...then drop what makes no great difference beside the rest.
+        while kept:
+            weakest = min(kept, key=lambda region: self._effect(region, kept, among, _contrast))
+            if self._effect(weakest, kept, among, _contrast) >= _SIGNIFICANT:
+                break
+            kept.remove(weakest)
+        return set(kept)
+
+    def _effect(
+        self, region: str, kept: list[str], among: int, measure: Callable[[Rate, Rate], float]
+    ) -> float:
+        spots, members = self._within(set(kept) - {region}, among), self._in.get(region, 0)
+        return measure(self._rate(spots & members), self._rate(spots & ~members))
 
     def suspects(self, conditions: Spot, others: Iterable[Spot]) -> list[Spot]:
         """Parts of loose conditions where every case fails, as if a second fault lay there."""

@@ -107,15 +107,17 @@ def _accepted(trial: Trial, output: int, at: Array) -> tuple[Array, Array]:
 
 
 def _difference(trial: Trial) -> str:
-    actual, name = trial.actual, trial.symptom.output if trial.symptom else ""
+    actual, output = trial.actual, trial.verdict.output
+    name = "" if output is None else trial.judge.names(trial.question.expected)[output]
     match trial.verdict.kind:
         case "value":
             want, got = _at_fault(trial)
             at, more = trial.verdict.wrong_at[0], trial.verdict.wrong_at.size - 1
+            others = f"; {'' if trial.verdict.measured else 'at least '}{more:,} more wrong"
             index = ", ".join(str(i) for i in np.unravel_index(at, want.shape))
             return (
                 f"{name}{f'[{index}]' if index else ''} is {format_value(got.flat[at])}, "
-                f"not {format_value(want.flat[at])}{f'; {more:,} more wrong' if more else ''}"
+                f"not {format_value(want.flat[at])}{others if more else ''}"
             )
         case "shape":
             want, got = _at_fault(trial)

@@ -5,12 +5,13 @@ other calls keeps the shortest sequence of them. One that comes and goes is flak
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kernelparity.cases import Array, Case
+from kernelparity.regions import INVALID
 from kernelparity.reports.model import Example, Flakiness
 from kernelparity.search.examples import example_of
-from kernelparity.search.places import Spot
+from kernelparity.search.places import Place, Spot
 from kernelparity.search.reducers import shorten
 from kernelparity.search.shrinking import shrink
 from kernelparity.search.survey import MOST_KEPT, Mismatch
@@ -18,7 +19,7 @@ from kernelparity.search.trials import Question, Rig, Skip, Symptom, Trial
 
 # The seconds that one op may lose to a port's hangs and deaths, in the survey and in all.
 MOST_LOST_IN_SURVEY, MOST_LOST = 40.0, 90.0
-_TRIALS, _FRESH_TRIALS = 1200, 30
+_TRIALS, _FRESH_TRIALS = 1200, 24
 _REPEATS, _FLAKY_TRIES = 24, 300
 
 Wanted = Callable[[Spot], bool]
@@ -36,6 +37,7 @@ class Specimen:
     earlier: tuple[Case, ...] = ()
     flaky: Flakiness | None = None
     shrunk: bool = True
+    near_misses: tuple[Spot, ...] = ()
 
 
 def _plainest(clues: frozenset[Spot], wanted: Wanted) -> Spot:
@@ -69,6 +71,8 @@ class Investigation:
     def __init__(self, rig: Rig, mismatch: Mismatch, wanted: Wanted) -> None:
         self._rig, self._mismatch, self._wanted = rig, mismatch, wanted
         self._failing: Trial | None = None  # the latest trial that showed the fault
+        self._passed: dict[str, Place] = {}
+        self._neighbours: list[str] = []
 
     def run(self) -> Specimen:
         question = self._rig.ask(self._mismatch.case)
@@ -92,6 +96,8 @@ class Investigation:
         return self._rig.backend.lost_seconds > MOST_LOST
 
     def _shows(self, trial: Trial) -> bool:
+        if trial.symptom is None and trial.actual.status != "unsupported":
+            self._passed[trial.question.case.key] = trial.question.place
         if trial.symptom != self._mismatch.symptom or not any(map(self._wanted, trial.clues)):
             return False
         self._failing = trial
@@ -124,14 +130,22 @@ class Investigation:
             if self._exhausted or isinstance(question := self._rig.ask(candidate), Skip):
                 return False
             strays = question.place.touched - broken
-            return not any(name.startswith("invalid:") for name in strays) and fails(question)
+            return not any(name.startswith(INVALID) for name in strays) and fails(question)
 
-        return self._rig.ask(shrink(self._rig.op, case, still_fails, trials))
+        smallest, self._neighbours = shrink(self._rig.op, case, still_fails, trials)
+        return self._rig.ask(smallest)
 
     def _specimen(self, earlier: Sequence[Case] = (), flaky: Flakiness | None = None) -> Specimen:
         if self._failing is None:
             return as_found(self._mismatch, self._wanted, flaky)
-        return specimen_of(self._failing, self._wanted, tuple(earlier), flaky, not self._exhausted)
+        specimen = specimen_of(
+            self._failing, self._wanted, tuple(earlier), flaky, not self._exhausted
+        )
+        # Where failure depends on more than the case, a simpler case's pass says little.
+        places = [] if earlier or flaky else [self._passed.get(key) for key in self._neighbours]
+        kind = specimen.symptom.kind
+        near_misses = {spot for place in places if place for spot in place.chances(kind)}
+        return replace(specimen, near_misses=tuple(near_misses))
 
     def _standing_alone(self, question: Question) -> Specimen | None:
         smallest = self._shrink(question.case, self._fails_now, _TRIALS)
@@ -142,9 +156,9 @@ class Investigation:
         return self._specimen() if all(self._repeat(smallest, _REPEATS)) else None
 
     def _with_history(self, question: Question) -> Specimen | None:
-        earlier = self._needed_history(question)
-        if earlier is None:
+        if (needed := self._needed_history(question)) is None:
             return None
+        earlier = needed
 
         def keep(indices: Array) -> bool:
             kept = [earlier[index] for index in indices]
@@ -158,7 +172,7 @@ class Investigation:
         last = self._failing.question
         if len(earlier) == 1:
             fails = lambda case: self._fails_fresh(last, [case])  # noqa: E731
-            earlier = [shrink(self._rig.op, earlier[0], fails, _FRESH_TRIALS // 2)]
+            earlier = [shrink(self._rig.op, earlier[0], fails, _FRESH_TRIALS // 2).case]
         tries = [self._fails_fresh(last, earlier) for _ in range(3)]
         return self._specimen(earlier, None if all(tries) else Flakiness(sum(tries) + 1, 4))
 

@@ -1,13 +1,12 @@
 """Where a case, and each of its rows, lies among its op's regions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import get_args
 
 import numpy as np
 
-from kernelparity.cases import Array, Case, Layout, Outcome
+from kernelparity.cases import LAYOUTS, Array, Case, Kind, Outcome
 from kernelparity.ops.record import Op
 from kernelparity.regions import Regions, dtype_regions, one_of, shape_regions
 
@@ -16,9 +15,11 @@ Spot = frozenset[str]
 
 REJECTED = "oracle: an input that TensorFlow rejects"
 ACCEPTED = "oracle: an input that TensorFlow accepts"
-_LAYOUTS = get_args(Layout)
+_NEEDED_STATUS = dict.fromkeys(["value", "shape", "dtype", "rejected"], ACCEPTED) | {
+    "accepted": REJECTED
+}
 # Of more rows than this, only a sample is placed. Coverage can then only be understated.
-_SAMPLE = 2048
+_SAMPLE = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,13 @@ class Place:
         """One for each different kind of row; for an op without rows, the whole case."""
         distinct = set(map(bytes, np.ascontiguousarray(self.row_bits.T)))
         spots = frozenset(self._spot(np.frombuffer(bits, np.uint8)) for bits in distinct)
-        return spots or frozenset([self.whole])
+        return spots if self.row_names else frozenset([self.whole])
+
+    def chances(self, kind: Kind) -> Iterable[Spot]:
+        """The spots at which a failure of that kind could have shown."""
+        if kind in _NEEDED_STATUS and _NEEDED_STATUS[kind] not in self.whole:
+            return ()
+        return self.spots if kind == "value" else [self.touched]
 
 
 def locate(op: Op, case: Case, expected: Outcome, rows: Array | None = None) -> Place:
@@ -71,7 +78,7 @@ def region_names(op: Op, case: Case) -> list[str]:
 def _regions(op: Op, case: Case, expected: Outcome) -> Regions:
     return {
         **(op.regions(case) if op.regions else _default_regions(op, case)),
-        **one_of("layout", _LAYOUTS, case.layout, "{} inputs"),
+        **one_of("layout", LAYOUTS, case.layout, "{} inputs"),
         ACCEPTED: expected.status == "ok",
         REJECTED: expected.status == "rejected",
     }

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,13 +20,21 @@ from kernelparity.search.trials import answer_bound
 _MOST_ROUNDS = 6
 _FEW_ELEMENTS = 10
 _MOST_WORK = 2**27
+_SMALL_ANSWER = 16  # past this, no step may make the answer larger
 
 
 class _OutOfBudget(Exception):
     pass
 
 
-def shrink(op: Op, case: Case, fails: Callable[[Case], bool], most_trials: int) -> Case:
+class Shrunk(NamedTuple):
+    """`neighbours` are the keys of the cases one step from `case` that were turned down."""
+
+    case: Case
+    neighbours: list[str]
+
+
+def shrink(op: Op, case: Case, fails: Callable[[Case], bool], most_trials: int) -> Shrunk:
     """The smallest case found for which `fails` holds, as it must for `case`."""
     shrinker = _Shrinker(op, case, fails, most_trials)
     try:
@@ -34,40 +42,45 @@ def shrink(op: Op, case: Case, fails: Callable[[Case], bool], most_trials: int) 
             shrinker.run()
     except _OutOfBudget:
         pass
-    return shrinker.best
+    return Shrunk(shrinker.best, shrinker.neighbours)
 
 
 class _Shrinker:
     def __init__(self, op: Op, case: Case, fails: Callable[[Case], bool], trials: int) -> None:
-        self.best = case
+        self.best, self.neighbours = case, list[str]()
         self._op, self._fails = op, fails
         self._trials_left, self._work_left = trials, _MOST_WORK + 8 * case.work
         self._tried = {case.key}
-        self._most_answer = max(2 * answer_bound(op, case), 2**12)
+        self._answer = answer_bound(op, case)
 
     def run(self) -> None:
         self._attempt(replace(self.best, layout="contiguous"))
         for _ in range(_MOST_ROUNDS):
             before = self.best
-            for step in self._ranks, self._lengths, self._own_steps, self._dtypes, self._attrs:
-                step()
+            self._lists()
+            self._ranks()
+            self._lengths()
+            self._own_steps()
+            self._dtypes()
+            self._attrs()
             self._values()
             if self.best is before:
                 return
 
     def _attempt(self, case: Case) -> bool:
+        self.neighbours.append(case.key)
         if case.key in self._tried:
             return False
         self._tried.add(case.key)
         answer = answer_bound(self._op, case)
-        if answer > self._most_answer:
+        if answer > max(self._answer, _SMALL_ANSWER):
             return False
         self._trials_left -= 1
         self._work_left -= case.work + int(answer)
         if self._trials_left < 0 or self._work_left < 0:
             raise _OutOfBudget
         if failed := self._fails(case):
-            self.best = case
+            self.best, self.neighbours, self._answer = case, [], answer
         return failed
 
     def _change(self, names: list[str], change: Callable[[Array], Array]) -> bool:
@@ -82,6 +95,14 @@ class _Shrinker:
         alone = [[name] for names in together.values() if len(names) > 1 for name in names]
         for names in *together.values(), *alone:
             yield names, dict(self.best.tensors())[names[0]]
+
+    def _lists(self) -> None:
+        for name, value in {**self.best.inputs, **self.best.attrs}.items():
+            if isinstance(value, list):
+                reducers.shorten(len(value), partial(self._keep_members, name))
+
+    def _keep_members(self, name: str, indices: Array) -> bool:
+        return self._set_argument(name, [self.best[name][index] for index in indices])
 
     def _ranks(self) -> None:
         for names, tensor in self._groups(lambda tensor: (tensor.size, tensor.ndim == 0)):
@@ -115,16 +136,18 @@ class _Shrinker:
 
     def _attrs(self) -> None:
         for name, value in self.best.attrs.items():
-            attempt = partial(self._set_attr, name)
+            attempt = partial(self._set_argument, name)
             if isinstance(value, bool):
                 attempt(False)
             elif isinstance(value, int):
                 if not (value > 1000 and attempt(1000)):
                     reducers.simplify_integer(value, attempt)
+            elif isinstance(value, bytes):
+                reducers.simplify_string(value, attempt)
             elif isinstance(value, np.dtype) and value == np.int64:
                 attempt(np.dtype("int32"))
 
-    def _set_attr(self, name: str, value: Any) -> bool:
+    def _set_argument(self, name: str, value: Any) -> bool:
         return self._attempt(self.best.having(**{name: value}))
 
     def _values(self) -> None:

@@ -69,6 +69,7 @@ class Survey:
         self._quirks: Counter[str] = Counter()
         self._coverage: Counter[str] = Counter()
         self.regions: list[str] = []
+        self._unjudged: list[str] = []
         self._pictures = ErrorPictures()
 
     def skip(self, skip: Skip) -> None:
@@ -76,6 +77,8 @@ class Survey:
             self._quirks[skip.detail] += 1
         else:
             self.counts[skip.reason] += 1
+        if skip.reason == "unjudged" and not self._unjudged:
+            self._unjudged = [f"unjudged cases, the first because {skip.detail}"]
 
     def record(self, trial: Trial, recipe: Recipe) -> None:
         question, calls, position = trial.question, self._calls, len(self._calls)
@@ -111,7 +114,7 @@ class Survey:
             abandoned=counts["abandoned"],
             allowances=dict(sorted(self._allowances.items())),
             quirks=dict(sorted(self._quirks.items())),
-            left_out=self._left_out(),
+            left_out=self._left_out() + self._unjudged,
             coverage={name: self._coverage[name] for name in self.regions},
             ulp=self._pictures.histograms(self.op.rule.ulp_bound.get(self.judge.profile)),
             error_maps=self._pictures.maps(),
@@ -126,4 +129,6 @@ class Survey:
             notes.append(f"tensors of rank above {declared.max_rank}")
         if declared.max_elements is not None:
             notes.append(f"tensors of more than {declared.max_elements:,} elements")
+        if declared.max_shapes is not None:
+            notes.append(f"shapes after the first {declared.max_shapes:,} in a batch")
         return notes + [f"{name} values past {dtype}" for name, dtype in declared.narrowed.items()]

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
+from kernelparity.regions import INVALID
 from kernelparity.search.evidence import Evidence
 from kernelparity.search.investigation import Investigation, Specimen, Wanted, as_found
 from kernelparity.search.places import Spot
@@ -78,6 +79,7 @@ class _Triage:
                 self._faults.append(Fault(specimen, [specimen.clue], mismatches=pending))
                 break
             self._explain(pending)
+        self._tighten()
         if self._rig:
             for fault in [*self._faults]:
                 self._audit(fault)
@@ -114,13 +116,36 @@ class _Triage:
             )
         conditions = clue
         if self._evidence.rate(clue, explained).failed:
-            conditions = self._evidence.conditions(clue, explained)
+            conditions = self._evidence.conditions(clue, explained, specimen.near_misses)
+        for fault in self._faults:
+            if common := self._common_ground(fault, conditions):
+                fault.conditions = [
+                    spot for spot in fault.conditions if not common[0] <= spot
+                ] + common
+                return
         kin = self._kin_of(mismatch, specimen)
-        if kin and not self._evidence.rate(conditions, explained).is_certain:
-            # No regions describe it well, and it shrinks into a fault that we have: more of that.
+        is_wider = kin and any(conditions <= spot for spot in kin.conditions)
+        if kin and (is_wider or self._evidence.rate(conditions, explained).is_occasional):
+            # It shrinks into a fault that we have, and no regions of its own describe it well.
             kin.conditions.append(conditions)
         else:
             self._faults.append(Fault(specimen, [conditions], kin=kin))
+
+    def _common_ground(self, fault: Fault, conditions: Spot) -> list[Spot]:
+        """The regions that both share, if failures there look like those of a single fault."""
+        others = self._explained(but=fault)
+        for theirs in fault.conditions:
+            common = theirs & conditions
+            if any(region.startswith(INVALID) for region in theirs ^ conditions):
+                continue
+            first, second, both = (
+                self._evidence.rate(s, others) for s in (theirs, conditions, common)
+            )
+            # Rounding, say, goes wrong now and then wherever it happens, and no region says when.
+            scattered = first.is_occasional and second.is_occasional and bool(common)
+            if both.is_usual or (scattered and both.share >= min(first.share, second.share) / 3):
+                return [common]
+        return []
 
     def _kin_of(self, mismatch: Mismatch, specimen: Specimen) -> Fault | None:
         if self._rig is None or not self._faults:
@@ -130,6 +155,13 @@ class _Triage:
         trial = Investigation(self._rig, mismatch, lambda clue: True).shrink_in_place(specimen.case)
         clues = trial.clues if trial else frozenset()
         return next((f for f in self._faults if clues and all(map(f.explains, clues))), None)
+
+    def _tighten(self) -> None:
+        """Now that the other faults are known, their failures no longer blur a fault's regions."""
+        for fault in self._faults:
+            if not fault.id and len(fault.conditions) == 1 and not fault.mismatches:
+                others, clue = self._explained(but=fault), fault.specimen.clue
+                fault.conditions = [self._evidence.tightened(fault.conditions[0], clue, others)]
 
     def _audit(self, fault: Fault) -> None:
         """Loose conditions could hide a second fault. Shrink where failures are oddly dense."""

@@ -9,6 +9,7 @@ import numpy as np
 from kernelparity.backends.backend import Backend
 from kernelparity.cases import Case, Kind, Outcome
 from kernelparity.comparison.verdict import Judge, Verdict
+from kernelparity.errors import CannotRun
 from kernelparity.ops.record import Op
 from kernelparity.oracle.client import Oracle
 from kernelparity.oracle.quirks import find_quirk
@@ -72,7 +73,8 @@ class Trial:
     def symptom(self) -> Symptom | None:
         kind, output = self.verdict.kind, self.verdict.output
         name = "" if output is None else self.judge.names(self.question.expected)[output]
-        return Symptom(kind, name) if kind else None
+        # The members of a list count as one output, since shrinking renumbers them.
+        return Symptom(kind, name.partition("[")[0]) if kind else None
 
     @cached_property
     def clues(self) -> frozenset[Spot]:
@@ -81,7 +83,7 @@ class Trial:
         if op.rows is None or self.verdict.kind != "value":
             return frozenset([self.question.place.touched])
         rows = op.rows.wrong(expected, self.actual, self.verdict.output or 0, self.verdict.wrong_at)
-        return locate(op, case, expected, rows).spots
+        return locate(op, case, expected, rows).spots or frozenset([self.question.place.touched])
 
 
 def answer_bound(op: Op, case: Case) -> float:
@@ -99,6 +101,11 @@ def ask(oracle: Oracle, op: Op, judge: Judge, case: Case) -> Question | Skip:
     outcome = oracle.answer(op, case, int(bound) + case.work)
     if outcome.status not in ("ok", "rejected"):
         return Skip("unjudged", f"the oracle failed: {outcome.message}")
+    if outcome.status == "ok" and len(judge.names(outcome)) != len(outcome.outputs):
+        raise CannotRun(
+            f"{op.name} has {len(outcome.outputs)} outputs in TensorFlow, but its record names "
+            f"{len(op.outputs)}. Mend its `outputs`."
+        )
     return fit(op, judge, case, outcome)
 
 
@@ -125,7 +132,14 @@ class Rig:
     def run(self, question: Question, *, patient: bool = False) -> Trial:
         size = question.answer_size + question.case.work
         actual = self.backend.call(self.op.name, question.case, size, patient=patient)
-        return Trial(question, actual, self.judge)
+        trial = Trial(question, actual, self.judge)
+        if self.judge.capabilities.fragile and trial.verdict.kind not in (
+            None,
+            "value",
+            "rejected",
+        ):
+            self.backend.discard()
+        return trial
 
     def run_fresh(self, question: Question, earlier: tuple[Case, ...] = ()) -> Trial:
         """In a new process that has seen only the earlier cases."""

@@ -65,7 +65,8 @@ async function startAdapter(tf, backend) {
   const greeting = {
     name: `tfjs-${tf.getBackend()}`,
     versions: {...gpu?.versions},
-    ops: mapValues(ops, ({capabilities}) => capabilities),
+    // A wasm kernel that writes out of bounds spoils the heap for every later call.
+    ops: mapValues(ops, ({capabilities}) => ({...capabilities, fragile: backend === 'wasm'})),
   };
   return {greeting, answer};
 }

@@ -46,6 +46,8 @@ const opsOf = (tf, backend) => ({
   ComplexAbs: {
     capabilities: {
       dtypes: ['complex64'],
+      // This kernel's WebGL shader is compiled anew for each shape.
+      max_shapes: backend === 'webgl' ? 300 : undefined,
       max_rank: ['webgl', 'webgpu'].includes(backend) ? SHADER_RANK : undefined,
     },
     call: ({x}) => [tf.abs(x)],

@@ -1,0 +1,1 @@
+"""How many planted faults a default run catches, and how many correct ports it blames."""

@@ -1,0 +1,94 @@
+"""Running the corpus's ports through the engine, as `kernelparity check` would."""
+
+import math
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from benchmarks.corpus import CORRECT_PORTS, FAULTS, TRIPLES
+from kernelparity.reports.model import Example, Report, Tier
+from kernelparity.run.defaults import CASES
+from kernelparity.run.preparation import make_settings
+from kernelparity.run.tasks import counted_tasks
+from kernelparity.run.worker import Snapshot, Worker
+
+PORTS = {**FAULTS, **TRIPLES, **CORRECT_PORTS}
+_ROOT = Path(__file__).resolve().parents[2]
+_STUB = """\
+import sys
+sys.path.insert(0, {root!r})
+from benchmarks.corpus import CORRECT_PORTS, FAULTS, TRIPLES
+{op} = {{**FAULTS, **TRIPLES, **CORRECT_PORTS}}[{name!r}].kernel
+"""
+
+
+class Score(msgspec.Struct, frozen=True):
+    """One port on one seed. `findings` is None where the run ended at its first mismatch.
+
+    A finding is its title, its call, and the elements in its largest input tensor.
+    """
+
+    suite: Literal["kernelparity", "plain"]
+    port: str
+    seed: int
+    caught: bool
+    findings: list[tuple[str, str, int]] | None = None
+
+
+class _Caught(Exception):
+    pass
+
+
+def port_file(name: str, folder: Path) -> str:
+    path = folder / f"{name}.py"
+    path.write_text(_STUB.format(root=str(_ROOT), op=PORTS[name].op, name=name))
+    return str(path)
+
+
+def _stop_at_first_mismatch(snapshot: Snapshot) -> None:
+    if snapshot.bundle.report.findings:
+        raise _Caught
+
+
+@contextmanager
+def engine() -> Iterator[Worker]:
+    """All ports of an op meet the same cases, so the oracle's answers are kept for all of them."""
+    with Worker(make_settings([], [], [], "tensorflow"), most_kept=2**26) as worker:
+        yield worker
+
+
+def check(
+    worker: Worker,
+    name: str,
+    seed: int,
+    *,
+    whole: bool,
+    tier: Tier = "standard",
+    cases: int = CASES,
+) -> Report | None:
+    """The port's report; unless the `whole` run is wanted, None as soon as it has a finding."""
+    with tempfile.TemporaryDirectory() as folder:
+        port = port_file(name, Path(folder))
+        settings = make_settings(
+            [port], [PORTS[name].op], [], None, seed=seed, tier=tier, cases=cases
+        )
+        (task,) = counted_tasks(settings)
+        try:
+            return worker.run(task, None if whole else _stop_at_first_mismatch).report
+        except _Caught:
+            return None
+
+
+def score(name: str, seed: int, report: Report | None) -> Score:
+    if report is None:
+        return Score("kernelparity", name, seed, caught=True)
+    findings = [(f.title, f.smallest.call, largest_input(f.smallest)) for f in report.findings]
+    return Score("kernelparity", name, seed, bool(findings), findings)
+
+
+def largest_input(example: Example) -> int:
+    return max(math.prod(window.shape) for window in example.inputs)
