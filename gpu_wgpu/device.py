@@ -1,6 +1,5 @@
 """One open WebGPU device: its pipelines, the work recorded for it, and the checks it owes."""
 
-import struct
 import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from kernelparity.gpu_wgpu.parameters import BLOCK_BYTES, Parameters
 from kernelparity.gpu_wgpu.pool import BufferPool
 from kernelparity.gpu_wgpu.shaders import Kernel, storage_access
 from kernelparity.gpu_wgpu.staging import Staging
@@ -31,7 +31,6 @@ FLOAT_ATOMICS = "shader-float32-atomic"  # the one native feature that a fast pa
 MAX_INVOCATIONS = 2**23
 BUSY_GROUPS = 1024  # about what a large card runs at once
 
-_PARAMETER_BYTES = 256  # to a dispatch: the alignment of a uniform binding
 _MOST_DISPATCHES = 64  # to a submit
 _DISPATCHES_IN_A_BATCH = 24  # enough to spread a submit's cost, few enough to keep a card fed
 _STATUS_SLOTS = 1024
@@ -76,15 +75,11 @@ class Device:
         # A cached bind group would keep a discarded buffer's memory.
         self.pool = BufferPool(self.gpu, idle_limit, on_discard=self._bind_groups.clear)
         self._staging = Staging(self.gpu, discrete)
-        self._parameter_buffer = self.gpu.create_buffer(
-            size=_PARAMETER_BYTES * _MOST_DISPATCHES,
-            usage=wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.COPY_DST,
-        )
+        self._parameters = Parameters(self.gpu)
         self.status = Region(self.pool.take(4 * _STATUS_SLOTS))
         self._rejections: list[str] = []
-        self._recorded: list[tuple[Any, Any, int]] = []
+        self._recorded: list[tuple[Any, Any, int, int]] = []
         self._idle = True  # nothing has been submitted since the last wait
-        self._parameters = bytearray(self._parameter_buffer.size)
 
     def dispatch(
         self, kernel: Kernel, groups: int, parameters: Sequence[int], *regions: Region
@@ -93,9 +88,8 @@ class Device:
         pipeline = self._pipelines.get(kernel) or self._compile(kernel)
         key = (pipeline.layout, *regions)
         bind_group = self._bind_groups.get(key) or self._bind(key)
-        offset = _PARAMETER_BYTES * len(self._recorded)
-        struct.pack_into(f"<{len(parameters)}I", self._parameters, offset, *parameters)
-        self._recorded.append((pipeline.compiled, bind_group, groups))
+        offset = self._parameters.offset_of(tuple(parameters))
+        self._recorded.append((pipeline.compiled, bind_group, offset, groups))
         if len(self._recorded) == _MOST_DISPATCHES:
             self.submit()
 
@@ -151,13 +145,12 @@ class Device:
         recorded, self._recorded = self._recorded, []
         encoder = self.gpu.create_command_encoder()
         if recorded:
-            size = _PARAMETER_BYTES * len(recorded)
-            self.gpu.queue.write_buffer(self._parameter_buffer, 0, self._parameters, 0, size)
+            self._parameters.send(room=_MOST_DISPATCHES)
             compute = encoder.begin_compute_pass()
-            for index, (pipeline, bind_group, groups) in enumerate(recorded):
+            for index, (pipeline, bind_group, offset, groups) in enumerate(recorded):
                 if index == 0 or pipeline is not recorded[index - 1][0]:
                     compute.set_pipeline(pipeline)
-                compute.set_bind_group(0, bind_group, (_PARAMETER_BYTES * index,))
+                compute.set_bind_group(0, bind_group, (offset,))
                 compute.dispatch_workgroups(groups)
             compute.end()
         return encoder
@@ -186,7 +179,7 @@ class Device:
 
     def _bind(self, key: tuple[Any, ...]) -> Any:
         layout, *regions = key
-        resources = [{"buffer": self._parameter_buffer, "size": _PARAMETER_BYTES}]
+        resources = [{"buffer": self._parameters.buffer, "size": BLOCK_BYTES}]
         resources += [{"buffer": b, "offset": at, "size": b.size - at} for b, at in regions]
         bind_group = self.gpu.create_bind_group(
             layout=layout,

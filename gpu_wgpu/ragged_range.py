@@ -1,5 +1,6 @@
-from functools import partial
-from typing import Any
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -39,6 +40,7 @@ def ragged_range(
 
 
 def _operands(**values: OperandLike) -> list[Operand]:
+    """Plain values follow the tensors beside them."""
     for name, value in values.items():
         if isinstance(value, DeviceTensor):
             dtype = as_operand(name, value, NUMBER_DTYPES).dtype.name
@@ -50,32 +52,21 @@ def _ranges(
     rows: int, splits_dtype: np.dtype[Any], device: Device, *inputs: DeviceTensor
 ) -> list[DeviceTensor]:
     # There is one more split than rows, so the last span may have a split and no row.
-    row_spans = list(spans(rows + 1, min(_LONGEST_SPAN, device.page_bytes // 8)))
+    cuts = list(spans(rows + 1, min(_LONGEST_SPAN, device.page_bytes // 8)))
     splits = DeviceTensor(device, (rows + 1,), splits_dtype)
-    span_ends = DeviceTensor(device, (len(row_spans),), np.uint32)
+    span_ends = DeviceTensor(device, (len(cuts),), np.uint32)
     slot = device.status_slot("deltas must not be zero or subnormal")
-    sizing = Kernel((*_row_shaders(inputs[0].dtype), "scan", "ragged_range_size"), _CONSTANTS)
-    strides = [len(tensor.shape) for tensor in inputs]
-    offsets = []
-    for number, (first, count) in enumerate(row_spans):
-        groups = groups_for(count)
-        offsets.append(DeviceTensor(device, (groups * GROUP_SIZE,), np.uint32))
-        blocks = DeviceTensor(device, (groups,), np.uint32)
-        scratch = region(offsets[-1]), region(blocks)
-        parameters = [min(count, rows - first), *strides, slot]
-        sources = [_rows_from(tensor, first) for tensor in inputs]
-        device.dispatch(sizing, groups, parameters, *sources, device.status, *scratch)
-        parameters = [count, number, splits_dtype.itemsize == 8]
-        regions = *scratch, region(span_ends), region(splits, first)
-        device.dispatch(_SCAN_BLOCKS, 1, parameters, *regions)
-        device.dispatch(_WRITE_SPLITS, groups, parameters, *regions)
+    row_spans = []
+    for number, (first, count) in enumerate(cuts):
+        offsets = DeviceTensor(device, (groups_for(count) * GROUP_SIZE,), np.uint32)
+        span = _Span(device, inputs, number, first, min(count, rows - first), offsets, span_ends)
+        span.write_splits(splits, count, slot)
+        row_spans.append(span)
 
     ends = download(span_ends)[0].tolist()
     values = _allocate_values(device, ends[-1], inputs[0].dtype)
-    for (first, count), scanned, begin, end in zip(
-        row_spans, offsets, [0, *ends], ends, strict=False
-    ):
-        _fill(device, inputs, first, min(count, rows - first), scanned, range(begin, end), values)
+    for span, begin, end in zip(row_spans, [0, *ends[:-1]], ends, strict=True):
+        span.fill(values, begin, end)
     return [splits, values]
 
 
@@ -89,42 +80,65 @@ def _allocate_values(device: Device, total: int, dtype: np.dtype[Any]) -> Device
     return DeviceTensor(device, (total,), dtype)
 
 
-def _fill(
-    device: Device,
-    inputs: tuple[DeviceTensor, ...],
-    first_row: int,
-    rows: int,
-    offsets: DeviceTensor,
-    places: range,
-    values: DeviceTensor,
-) -> None:
-    starts, _, deltas = inputs
-    run_length, most_rounds = _runs(values.dtype)
-    shaders = (*_row_shaders(values.dtype), "ragged_range_fill")
-    kernel = Kernel(shaders, (*_CONSTANTS, ("RUN", run_length), ("MOST_ROUNDS", most_rounds)))
-    sources = _rows_from(starts, first_row), _rows_from(deltas, first_row), region(offsets)
-    for page_begin, length in spans(values.shape[0], page_length(values)):
-        begin, end = max(places.start, page_begin), min(places.stop, page_begin + length)
-        if begin < end:
-            rounds = groups_for(end - begin + begin % run_length, GROUP_SIZE * run_length)
-            each = min(groups_for(rounds, BUSY_GROUPS), most_rounds)
-            groups = groups_for(rounds, each)
-            parameters = [rows, len(starts.shape), len(deltas.shape), begin, end, page_begin, each]
-            device.dispatch(kernel, groups, parameters, *sources, region(values, page_begin))
+@dataclass
+class _Span:
+    """As many rows as can be bound, and scanned, together."""
+
+    device: Device
+    inputs: tuple[DeviceTensor, ...]
+    number: int
+    first: int
+    rows: int
+    offsets: DeviceTensor  # the span's splits, as u32
+    span_ends: DeviceTensor
+
+    def write_splits(self, splits: DeviceTensor, count: int, slot: int) -> None:
+        groups = groups_for(count)
+        blocks = DeviceTensor(self.device, (groups,), np.uint32)
+        scratch = region(self.offsets), region(blocks)
+        parameters = [self.rows, *(len(tensor.shape) for tensor in self.inputs), slot]
+        regions = *map(self._rows_of, self.inputs), self.device.status, *scratch
+        self.device.dispatch(_kernels(self.inputs[0].dtype).size, groups, parameters, *regions)
+        parameters = [count, self.number, splits.dtype.itemsize == 8]
+        regions = *scratch, region(self.span_ends), region(splits, self.first)
+        self.device.dispatch(_SCAN_BLOCKS, 1, parameters, *regions)
+        self.device.dispatch(_WRITE_SPLITS, groups, parameters, *regions)
+
+    def fill(self, values: DeviceTensor, span_begin: int, span_end: int) -> None:
+        starts, _, deltas = self.inputs
+        _, kernel, run_length, most_rounds = _kernels(values.dtype)
+        about_rows = self.rows, len(starts.shape), len(deltas.shape), self.number
+        sources = self._rows_of(starts), self._rows_of(deltas)
+        regions = *sources, region(self.offsets), region(self.span_ends)
+        page = page_length(values)
+        for page_begin in range(span_begin - span_begin % page, span_end, page):
+            begin, end = max(span_begin, page_begin), min(span_end, page_begin + page)
+            if begin < end:
+                rounds = groups_for(end - begin + begin % run_length, GROUP_SIZE * run_length)
+                each = min(groups_for(rounds, BUSY_GROUPS), most_rounds)
+                parameters = [*about_rows, page_begin, page_begin + page, each]
+                output = region(values, page_begin)
+                self.device.dispatch(kernel, groups_for(rounds, each), parameters, *regions, output)
+
+    def _rows_of(self, tensor: DeviceTensor) -> Region:
+        return region(tensor, self.first if tensor.shape and self.rows else 0)
 
 
-def _runs(dtype: np.dtype[Any]) -> tuple[int, int]:
-    """The values in a run, and the most runs to an invocation, as tuned on an H100.
-
-    Runs of a single store write fastest, but a float run has a jump to pay for. Either way an
-    invocation stays far from the 65,535 loop passes at which Mesa 22 silently stops.
-    """
-    return (16, 2) if dtype.kind == "f" else (16 // dtype.itemsize, 16)
+class _Kernels(NamedTuple):
+    size: Kernel
+    fill: Kernel
+    run_length: int  # values that an invocation fills in a row
+    most_rounds: int  # runs to an invocation
 
 
-def _row_shaders(dtype: np.dtype[Any]) -> tuple[str, ...]:
-    return (*arithmetic(dtype), "range_floats" if dtype.kind == "f" else "range_integers")
-
-
-def _rows_from(tensor: DeviceTensor, first: int) -> Region:
-    return region(tensor, first if tensor.shape and first < tensor.shape[0] else 0)
+@cache
+def _kernels(dtype: np.dtype[Any]) -> _Kernels:
+    is_float = dtype.kind == "f"
+    # Runs of a single store write fastest, but a float run has a jump to pay for. Either way an
+    # invocation stays far from the 65,535 loop passes at which Mesa 22 silently stops.
+    run_length, most_rounds = (16, 2) if is_float else (16 // dtype.itemsize, 16)
+    runs = ("RUN", run_length), ("MOST_ROUNDS", most_rounds)
+    row = (*arithmetic(dtype), "range_floats" if is_float else "range_integers")
+    size = Kernel((*row, "scan", "ragged_range_size"), _CONSTANTS)
+    fill = Kernel((*row, "ragged_range_fill"), (*_CONSTANTS, *runs))
+    return _Kernels(size, fill, run_length, most_rounds)

@@ -4,8 +4,8 @@
 // Whether the answer is something other than the root of the summed squares. `large` and `small`
 // are the parts' magnitudes in order, and a part `negligible_gap` binades down changes nothing.
 fn is_special(large: Word, small: Word, negligible_gap: u32) -> bool {
-    let gap = exponent_of(large) - exponent_of(small);
-    return !is_finite(large) | counts_as_zero(small) | (gap >= negligible_gap);
+    let negligible = !less(subtract(large, small), from_high(negligible_gap << EXPONENT_SHIFT));
+    return !less(large, infinity()) | less(small, from_high(1u << EXPONENT_SHIFT)) | negligible;
 }
 
 // Infinity beats a quiet NaN, but not a signalling one.

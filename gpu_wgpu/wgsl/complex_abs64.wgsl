@@ -10,9 +10,9 @@ struct Parameters { quads: u32 }
 @group(0) @binding(2) var<storage, read_write> output: array<vec4u>;
 
 // From this gap on, the small part is too small to move the root by half an ULP.
-const NEGLIGIBLE_GAP = 14u;
+const NEGLIGIBLE_GAP = 13u;
 
-// The bits of hypot(large, small) for normal parts less than NEGLIGIBLE_GAP binades apart.
+// The bits of hypot(large, small) for normal parts in a ratio below 2^NEGLIGIBLE_GAP.
 fn rounded_hypot(large: u32, small: u32) -> u32 {
     // Scaled, the parts are a and b / 2^gap. With a of 25 bits the root has a bit to round by.
     let gap = exponent_of(large) - exponent_of(small);
@@ -31,19 +31,24 @@ fn rounded_hypot(large: u32, small: u32) -> u32 {
     let lower_square = lower * lower;
     let cross_term = 2u * upper * lower + (lower_square >> gap);
     let sum = a * a + upper * upper + (cross_term >> gap);
-    let sum_fraction = (cross_term | lower_square) & ((1u << gap) - 1u);
 
-    // One Newton step gives the nearest integer to the root. OFFSET keeps what is cut positive.
-    const OFFSET = 64u;
+    // One Newton step gives the nearest integer to the root. Floats near ROUNDER are whole numbers
+    // one bit apart, so adding it rounds the step, at less cost than a conversion.
+    const ROUNDER = 0x1.8p23f;
+    const ROUNDER_BITS = 0x4b400000u;
     let newton_step = f32(bitcast<i32>(sum - estimate * estimate)) * (0.5 * inverse_root);
-    let nearest = estimate + u32(newton_step + (f32(OFFSET) + 0.5)) - OFFSET;
+    let nearest = estimate + bitcast<u32>(newton_step + ROUNDER) - ROUNDER_BITS;
     let residual = sum - nearest * nearest;
     let root = nearest - (residual >> 31u);
 
     let carry = root >> 25u;
-    let inexact_or_odd = min(residual | sum_fraction | (root & (2u << carry)), 1u);
-    let rounded = (root + carry + inexact_or_odd) >> (carry + 1u);
-    return min(((exponent_of(large) + carry - 1u) << FRACTION_BITS) + rounded, infinity());
+    var rounded = ((root >> carry) + 1u) >> 1u;
+    if residual == 0u { // rare, so ties cost the other elements nothing
+        let is_whole = ((cross_term | lower_square) & ((1u << gap) - 1u)) == 0u;
+        if is_whole && root == ((2u * rounded - 1u) << carry) { rounded &= ~1u; }
+    }
+    // The leading bit of `rounded` adds the last 1 to the exponent.
+    return min(scale + ((u32(BIAS + 23) + carry) << FRACTION_BITS) + rounded, infinity());
 }
 
 fn complex_abs(z: vec2u) -> u32 {

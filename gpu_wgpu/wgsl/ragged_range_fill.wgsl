@@ -6,9 +6,9 @@ struct Parameters {
     rows: u32, // in this span
     start_stride: u32, // 0 for a scalar
     delta_stride: u32,
-    begin: u32, // the values to fill, all from these rows and in this page
-    end: u32,
+    span: u32, // its number
     page_begin: u32,
+    page_end: u32,
     rounds: u32, // runs to an invocation
 }
 
@@ -16,7 +16,8 @@ struct Parameters {
 @group(0) @binding(1) var<storage, read> starts: array<Word>;
 @group(0) @binding(2) var<storage, read> deltas: array<Word>;
 @group(0) @binding(3) var<storage, read> offsets: array<u32>;
-@group(0) @binding(4) var<storage, read_write> output: array<vec4u>;
+@group(0) @binding(4) var<storage, read> span_ends: array<u32>;
+@group(0) @binding(5) var<storage, read_write> output: array<vec4u>;
 
 const GROUP_SIZE = 256u;
 const RUNS_IN_A_TILE = 32u;
@@ -101,23 +102,27 @@ fn store_next() {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
+    // The values of this span's rows that lie in this page.
+    var begin = parameters.page_begin;
+    if parameters.span > 0u { begin = max(begin, span_ends[parameters.span - 1u]); }
+    let end = min(span_ends[parameters.span], parameters.page_end);
     let tiles = parameters.rounds * TILES_IN_A_ROUND;
-    let group_begin = parameters.begin - parameters.begin % RUN + group.x * tiles * TILE;
+    let group_begin = begin - begin % RUN + group.x * tiles * TILE;
     if local <= tiles {
-        let place = clamp(group_begin + local * TILE, parameters.begin, parameters.end - 1u);
+        let place = clamp(group_begin + local * TILE, begin, end - 1u);
         let row = row_holding(place, 0u, parameters.rows - 1u);
         first_rows[local] = row;
         first_values[local] = value_after(start_of(row), delta_of(row), place - offsets[row]);
     }
     workgroupBarrier();
-    let end = min(group_begin + tiles * TILE, parameters.end);
-    for (var run = group_begin + local * RUN; run < end; run += GROUP_SIZE * RUN) {
+    let group_end = min(group_begin + tiles * TILE, end);
+    for (var run = group_begin + local * RUN; run < group_end; run += GROUP_SIZE * RUN) {
         let tile = (run - group_begin) / TILE;
-        let tile_begin = max(group_begin + tile * TILE, parameters.begin);
-        at = cursor_at(max(run, parameters.begin), tile, tile_begin);
+        let tile_begin = max(group_begin + tile * TILE, begin);
+        at = cursor_at(max(run, begin), tile, tile_begin);
         loop {
             store_next();
-            if RUN == PER_STORE || at.place >= min(run + RUN, end) { break; }
+            if RUN == PER_STORE || at.place >= min(run + RUN, group_end) { break; }
         }
     }
 }

@@ -143,3 +143,12 @@ def test_tensors_on_different_adapters_are_refused(monkeypatch):
 def test_a_bad_argument_is_named(call, named):
     with pytest.raises(ValueError, match=rf"^{named}\b"):
         call()
+
+
+def test_parameters_stay_right_as_their_buffer_fills_and_starts_over():
+    strings, buckets = to_device([b"a"]), [*range(1, 4500), *range(1, 100)]
+    with batch():
+        hashes = [gpu_wgpu.string_to_hash_bucket_fast(strings, n) for n in buckets]
+    fingerprint = 12917804110809363939  # of b"a"
+    for i in [*range(0, 3950, 97), *range(3950, len(buckets))]:
+        assert hashes[i].numpy() == [fingerprint % buckets[i]]
