@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.corpus import CORRECT_PORTS, FAULTS, TRIPLES
 from benchmarks.corpus.calls import Hash
-from kernelparity import reference
+from kernelparity import gpu_wgpu, reference
 
 pytest.importorskip("tensorflow")
 
@@ -19,6 +19,9 @@ from benchmarks import plain_suite
 
 # Twice the `portable` profile's widest allowance for one value, so that no witness is a close call.
 FORGIVEN_ULP = 8
+
+SHADER_FAULTS = {name: fault for name, fault in FAULTS.items() if name.startswith("wgsl_")}
+NUMPY_FAULTS = {name: fault for name, fault in FAULTS.items() if name not in SHADER_FAULTS}
 
 
 def each(records):
@@ -62,9 +65,16 @@ def agrees_on_witness(kernel, fault, ulp):
     return before == after and all(same_outcome(*pair, ulp) for pair in pairs)
 
 
-@each(FAULTS)
+@each(NUMPY_FAULTS)
 def test_a_fault_differs_from_tensorflow_on_its_witness(record):
     assert not agrees_on_witness(record.kernel, record, FORGIVEN_ULP)
+
+
+@each(SHADER_FAULTS)
+@pytest.mark.usefixtures("lavapipe")
+def test_a_mutated_shader_differs_from_tensorflow_and_leaves_the_real_one_right(record):
+    assert not agrees_on_witness(record.kernel, record, FORGIVEN_ULP)
+    assert agrees_on_witness(getattr(gpu_wgpu, record.op), record, ulp=1)
 
 
 @each(FAULTS)
