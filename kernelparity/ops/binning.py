@@ -162,6 +162,7 @@ def regions(case: Case, name: str) -> Regions:
         "invalid: a size that is no scalar": sizes.ndim > 0,
         "invalid: a wrong number of weights": weights.size not in (0, values.size),
         "values: size 0": size == 0,
+        "values: a size above 0": size > 0,
         "values: a value in a bin": most >= 0 and least < size,
         "values: a value in the last bin": size > 0 and bool((values == size - 1).any()),
         "values: a value equal to size": most >= size and bool((values == size).any()),
@@ -197,6 +198,7 @@ def _weight_regions(weights: Array) -> Regions:
         "weights: a zero weight": not flat.all(),
         "weights: a negative weight": bool(np.signbit(flat).any()),
         "weights: a fractional weight": is_float and bool((finite != np.trunc(finite)).any()),
+        "weights: a weight that float32 cannot hold": bool((finite.astype("f4") != finite).any()),
         "weights: a subnormal weight": is_float and bool(is_subnormal(flat).any()),
         "weights: an infinite or NaN weight": finite.size < flat.size,
         **{
@@ -209,6 +211,8 @@ def _weight_regions(weights: Array) -> Regions:
 def simpler(case: Case, name: str) -> Iterator[Case]:
     """Fewer bins, with the values moved along, so that they keep their place beside `size`."""
     values, size = case[name], case["size"]
+    if values.ndim == 0:
+        yield case.having(weights=case["weights"].ravel(), **{name: values.ravel()})
     if size.ndim or not values.size or values.min() < 0:
         return
     for bins in (bins for bins in boundaries(2**24) if 0 < bins < size):
@@ -231,6 +235,7 @@ def edge_cases(name: str, index_dtype: str, **attrs: Any) -> Iterator[Case]:
         for values, size in ([], 0), ([], 2), ([0], 0), ([0], 1), ([1], 1), ([0, 0], 1), ([-1], 1):
             yield case(values, size, [], dtype)
             yield case(values, size, [2] * len(values), dtype)
+        sums: list[list[Any]]
         if dtype.startswith("int"):
             top = np.iinfo(dtype).max
             sums = [

@@ -124,7 +124,8 @@ def _edge_rows(dtype: Dtype) -> Iterator[tuple[Any, Any, Any]]:
 def _edge_cases() -> Iterator[Case]:
     for dtype in map(np.dtype, NUMBER_DTYPES):
         yield from (_case([[value] for value in row], dtype) for row in _edge_rows(dtype))
-        for rows in ([], [], []), ([], [], 0), (0, [], 1), (0, 3, 1), ([1], [1], 0):
+        odd_shapes: list[Any] = [([], [], []), ([], [], 0), (0, [], 1), (0, 3, 1), ([1], [1], 0)]
+        for rows in odd_shapes:
             yield from (_case(rows, dtype, splits) for splits in INDEX_DTYPES)
     # More values than the splits can count: in one row, in all rows, and past 2^32.
     yield _case([[-(2**31)], [2**31 - 1], [1]], "int32")

@@ -50,7 +50,7 @@ def case_regions(case: Case) -> Regions:
 
 def row_regions(start: Array, limit: Array, delta: Array) -> dict[str, Array]:
     is_float, table = start.dtype.kind == "f", np.stack([start, limit, delta])
-    wide, never = table.astype(float), np.zeros(start.size, bool)
+    wide, never = table.astype(np.longdouble), np.zeros(start.size, bool)
     lengths = np.where(delta == 0, 0, row_lengths(start, limit, delta)).astype(float)
     countable, finite = np.isfinite(lengths), np.isfinite(wide).all(axis=0)
     span, reach = wide[1] - wide[0], np.abs(wide).max(axis=0)
@@ -69,6 +69,7 @@ def row_regions(start: Array, limit: Array, delta: Array) -> dict[str, Array]:
         "rows by kind: a limit between steps": filled & (np.abs(steps - np.rint(steps)) >= 0.01),
         "rows by kind: a step longer than the span": filled & (steps < 1),
         "numbers: a fractional input": finite & (wide != np.trunc(wide)).any(axis=0),
+        "numbers: an input that float32 cannot hold": finite & (table.astype("f4") != wide).any(axis=0),
         "numbers: an infinite input": np.isinf(wide).any(axis=0),
         "numbers: a subnormal": meets_subnormals(start, limit, delta) if is_float else never,
         "numbers: a span that overflows the dtype": finite & (np.abs(span) > largest),

@@ -14,10 +14,10 @@ from kernelparity.oracle.quirks import QUIRKS, Quirk
 from kernelparity.regions import INVALID
 from kernelparity.reports.merge import Bundle
 from kernelparity.reports.model import Finding, Report
+from kernelparity.search.faults import Fault
 from kernelparity.search.investigation import Specimen
 from kernelparity.search.places import Spot
 from kernelparity.search.survey import Survey
-from kernelparity.search.triage import Fault
 
 _VERBS = {
     "value": "gives wrong values",

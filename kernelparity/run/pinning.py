@@ -9,10 +9,10 @@ from kernelparity.files.pinned import Pinned
 from kernelparity.generation.plan import kept
 from kernelparity.reports.model import Flakiness, Stale
 from kernelparity.search.examples import describe
-from kernelparity.search.investigation import MOST_LOST, specimen_of
+from kernelparity.search.faults import Fault
+from kernelparity.search.investigation import specimen_of
 from kernelparity.search.survey import Mismatch, mismatch_of
-from kernelparity.search.triage import Fault
-from kernelparity.search.trials import Rig, Skip, Trial
+from kernelparity.search.trials import MOST_LOST, Rig, Skip, Trial
 
 _FLAKY_TRIES = 1000
 

@@ -19,10 +19,10 @@ from kernelparity.run.pinning import run_pinned, stale
 from kernelparity.run.recorded import recorded_version, vouch_for
 from kernelparity.run.settings import Settings
 from kernelparity.run.tasks import Task
-from kernelparity.search.investigation import MOST_LOST_IN_SURVEY
+from kernelparity.search.hazards import Hazards
 from kernelparity.search.survey import MOST_KEPT, Survey
 from kernelparity.search.triage import triage
-from kernelparity.search.trials import Question, Rig
+from kernelparity.search.trials import MOST_LOST_IN_SURVEY, Question, Rig
 
 _SNAPSHOT_SECONDS = 1.0
 
@@ -108,14 +108,18 @@ class Worker:
             seconds = time.monotonic() - began
             return bundle_of(replace(frame, partial=not final), survey, faults, seconds)
 
-        next_snapshot = 0.0
+        hazards, next_snapshot = Hazards(), 0.0
         for index, (question, recipe) in enumerate(questions):
-            if isinstance(question, Question):
+            if isinstance(question, Question) and hazards.avoids(question.place.touched):
+                survey.counts["abandoned"] += 1
+            elif isinstance(question, Question):
+                lost = rig.backend.lost_seconds
                 survey.record(rig.run(question), recipe)
+                hazards.note(question.place.touched, lost=rig.backend.lost_seconds > lost)
             elif question:
                 survey.skip(question)
             if rig.backend.lost_seconds > MOST_LOST_IN_SURVEY:
-                survey.counts["abandoned"] = count - index - 1
+                survey.counts["abandoned"] += count - index - 1
                 break
             now = time.monotonic()
             if now > began + (task.seconds or math.inf) and survey.counts["compared"]:

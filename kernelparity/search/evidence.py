@@ -13,15 +13,15 @@ from operator import and_
 from typing import NamedTuple
 
 from kernelparity.regions import INVALID
-from kernelparity.search.places import Spot
+from kernelparity.search.places import PLAIN_LAYOUT, Spot
 from kernelparity.search.survey import Survey
 from kernelparity.search.trials import Symptom
 
 # The G statistic of two rates that differ by chance passes this about once in 200 times.
 _SIGNIFICANT = 8.0
-# A region matters if failures outside it are this much rarer. Where nearly every case inside
-# fails, a smaller drop will do: the failures outside may be another fault's.
-_RARER, _RARER_THAN_ALWAYS = 0.3, 0.75
+# A region matters if failures outside it are this much rarer. Where most cases inside
+# fail, a smaller drop will do: the failures outside may be another fault's.
+_RARER, _RARER_THAN_OFTEN = 0.3, 0.75
 _NEARLY_ALWAYS, _MOSTLY = 0.95, 0.85
 
 
@@ -60,9 +60,11 @@ def _surprise(inside: Rate, outside: Rate) -> float:
 
 
 def _contrast(inside: Rate, outside: Rate) -> float:
-    """The same, but 0 unless they are much rarer."""
-    much = _RARER_THAN_ALWAYS if inside.is_certain else _RARER
-    return _surprise(inside, outside) if outside.share <= inside.share * much else 0.0
+    """The same, but 0 unless they are much rarer. A smaller drop needs more proof."""
+    if outside.share <= inside.share * _RARER:
+        return _surprise(inside, outside)
+    somewhat = not inside.is_occasional and outside.share <= inside.share * _RARER_THAN_OFTEN
+    return _surprise(inside, outside) / 5 if somewhat else 0.0
 
 
 class Evidence:
@@ -81,6 +83,7 @@ class Evidence:
                 members[region][index >> 3] |= 1 << (index & 7)
         self._in = {region: int.from_bytes(bits, "little") for region, bits in members.items()}
         self._order = {region: rank for rank, region in enumerate(survey.regions)}
+        self._kind = symptom.kind
         self._failed = (1 << len(failing)) - 1
         self._all = (1 << len(spots)) - 1
 
@@ -97,14 +100,19 @@ class Evidence:
         return self._rate(self._within(conditions, self._outside(explained)))
 
     def conditions(
-        self, clue: Spot, explained: Iterable[Spot], near_misses: Iterable[Spot] = ()
+        self,
+        clue: Spot,
+        explained: Iterable[Spot],
+        near_misses: Iterable[Spot] = (),
+        likely: Spot | None = None,
     ) -> Spot:
         """The regions of the clue that matter. Spots in any of `explained` are another fault's.
 
-        `near_misses` are the spots of cases one step simpler, which pass.
+        `near_misses` are the spots of cases one step simpler, which pass. Only those may speak
+        for a region that is not among the `likely` ones.
         """
-        among = self._outside(explained)
-        kept = self._telling(clue, among) | {r for r in clue if r.startswith(INVALID)}
+        among, clue = self._outside(explained), clue - {PLAIN_LAYOUT}
+        kept = self._telling(clue if likely is None else likely, among) | self.unchecked_rules(clue)
 
         def merit(region: str) -> tuple[float, int, int]:
             rate = self._rate(self._within({*kept, region}, among))
@@ -123,7 +131,11 @@ class Evidence:
         """With each further region of the clue that all the failures share, and that matters."""
         among, kept = self._outside(others), set(conditions)
         failures = self._within(kept, among) & self._failed
-        shared = [r for r in sorted(clue - kept) if self._within([r], failures) == failures]
+        shared = [
+            r
+            for r in sorted(clue - kept - {PLAIN_LAYOUT})
+            if self._within([r], failures) == failures
+        ]
         while shared:
             best = max(shared, key=lambda region: self._effect(region, [*kept], among, _surprise))
             if self._effect(best, [*kept], among, _surprise) < 2 * _SIGNIFICANT:
@@ -135,14 +147,18 @@ class Evidence:
     def _without_implied(self, kept: set[str]) -> Spot:
         for region in sorted(kept, key=lambda region: self._order.get(region, 0)):
             implied = self._within(kept - {region}, self._all) == self._within(kept, self._all)
-            if implied and self._within(kept, self._all) and not region.startswith(INVALID):
+            if implied and self._within(kept, self._all) and not self.unchecked_rules([region]):
                 kept.remove(region)
         return frozenset(kept)
+
+    def unchecked_rules(self, regions: Iterable[str]) -> set[str]:
+        """Each rule that a port fails to enforce is a fault of its own, and so a condition."""
+        return {r for r in regions if self._kind == "accepted" and r.startswith(INVALID)}
 
     def _telling(self, clue: Spot, among: int) -> set[str]:
         kept = list[str]()
         # Of two regions that say the same, such as two rungs of a ladder, the later is narrower.
-        candidates = sorted(clue, key=lambda region: -self._order.get(region, 0))
+        candidates = sorted(clue - {PLAIN_LAYOUT}, key=lambda region: -self._order.get(region, 0))
         # Add whatever narrows the failures down best, for as long as anything does...
         while candidates:
             best = max(candidates, key=lambda region: self._effect(region, kept, among, _surprise))
@@ -167,7 +183,7 @@ class Evidence:
     def suspects(self, conditions: Spot, others: Iterable[Spot]) -> list[Spot]:
         """Parts of loose conditions where every case fails, as if a second fault lay there."""
         spots = self._within(conditions, self._outside(others))
-        if self._rate(spots).share > _RARER_THAN_ALWAYS:
+        if self._rate(spots).share > _RARER_THAN_OFTEN:
             return []
         telling = [r for r, members in self._in.items() if members & spots & self._failed]
         found: dict[int, tuple[float, Spot]] = {}

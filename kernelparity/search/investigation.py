@@ -17,8 +17,6 @@ from kernelparity.search.shrinking import shrink
 from kernelparity.search.survey import MOST_KEPT, Mismatch
 from kernelparity.search.trials import Question, Rig, Skip, Symptom, Trial
 
-# The seconds that one op may lose to a port's hangs and deaths, in the survey and in all.
-MOST_LOST_IN_SURVEY, MOST_LOST = 40.0, 90.0
 _TRIALS, _FRESH_TRIALS = 1200, 24
 _REPEATS, _FLAKY_TRIES = 24, 300
 
@@ -37,7 +35,11 @@ class Specimen:
     earlier: tuple[Case, ...] = ()
     flaky: Flakiness | None = None
     shrunk: bool = True
-    near_misses: tuple[Spot, ...] = ()
+    near_misses: tuple[Spot, ...] = ()  # of the simpler cases that pass
+
+    @property
+    def is_steady(self) -> bool:
+        return not (self.earlier or self.flaky)
 
 
 def _plainest(clues: frozenset[Spot], wanted: Wanted) -> Spot:
@@ -73,27 +75,37 @@ class Investigation:
         self._failing: Trial | None = None  # the latest trial that showed the fault
         self._passed: dict[str, Place] = {}
         self._neighbours: list[str] = []
+        self._repeats: list[bool] = []
 
     def run(self) -> Specimen:
-        question = self._rig.ask(self._mismatch.case)
-        if isinstance(question, Skip) or self._exhausted:
-            return as_found(self._mismatch, self._wanted)
-        repeats = self._repeat(question, _REPEATS)
-        if all(repeats) and (specimen := self._standing_alone(question)):
+        if specimen := self.standing_alone():
             return specimen
+        question = self._rig.ask(self._mismatch.case)
+        assert isinstance(question, Question)
         # The first try follows some other call, so it alone may differ for a steady reason.
-        if len(set(repeats[1:])) < 2 and (specimen := self._with_history(question)):
+        if len(set(self._repeats[1:])) < 2 and (specimen := self._with_history(question)):
             return specimen
         return self._flaky(question)
+
+    def standing_alone(self) -> Specimen | None:
+        """None if the case does not fail every time by itself."""
+        question = self._rig.ask(self._mismatch.case)
+        if isinstance(question, Skip) or self._rig.is_exhausted:
+            return as_found(self._mismatch, self._wanted)
+        self._repeats = self._repeat(question, _REPEATS)
+        if not all(self._repeats):
+            return None
+        smallest = self._shrink(question.case, self._fails_now, _TRIALS)
+        if self._rig.is_exhausted:
+            return self._specimen()
+        if isinstance(smallest, Skip) or not self._fails_fresh(smallest):
+            return None
+        return self._specimen() if all(self._repeat(smallest, _REPEATS)) else None
 
     def shrink_in_place(self, case: Case) -> Trial | None:
         """Just the shrinking, in the process as it is. None if no smaller case fails."""
         self._shrink(case, self._fails_now, _TRIALS)
         return self._failing
-
-    @property
-    def _exhausted(self) -> bool:
-        return self._rig.backend.lost_seconds > MOST_LOST
 
     def _shows(self, trial: Trial) -> bool:
         if trial.symptom is None and trial.actual.status != "unsupported":
@@ -107,7 +119,9 @@ class Investigation:
         return self._shows(self._rig.run(question))
 
     def _fails_fresh(self, question: Question, earlier: Sequence[Case] = ()) -> bool:
-        return not self._exhausted and self._shows(self._rig.run_fresh(question, tuple(earlier)))
+        return not self._rig.is_exhausted and self._shows(
+            self._rig.run_fresh(question, tuple(earlier))
+        )
 
     def _repeat(self, question: Question, most: int) -> list[bool]:
         """Fewer times if the case is large, or if failing costs the port its process."""
@@ -117,7 +131,7 @@ class Investigation:
             lost = self._rig.backend.lost_seconds
             results.append(self._fails_now(question))
             deaths += self._rig.backend.lost_seconds > lost
-            if self._exhausted or deaths >= (2 if all(results) else 10):
+            if self._rig.is_exhausted or deaths >= (2 if all(results) else 10):
                 break
         return results
 
@@ -127,7 +141,7 @@ class Investigation:
         broken = self._mismatch.place.touched.union(*self._mismatch.clues)
 
         def still_fails(candidate: Case) -> bool:
-            if self._exhausted or isinstance(question := self._rig.ask(candidate), Skip):
+            if self._rig.is_exhausted or isinstance(question := self._rig.ask(candidate), Skip):
                 return False
             strays = question.place.touched - broken
             return not any(name.startswith(INVALID) for name in strays) and fails(question)
@@ -139,21 +153,13 @@ class Investigation:
         if self._failing is None:
             return as_found(self._mismatch, self._wanted, flaky)
         specimen = specimen_of(
-            self._failing, self._wanted, tuple(earlier), flaky, not self._exhausted
+            self._failing, self._wanted, tuple(earlier), flaky, not self._rig.is_exhausted
         )
         # Where failure depends on more than the case, a simpler case's pass says little.
         places = [] if earlier or flaky else [self._passed.get(key) for key in self._neighbours]
         kind = specimen.symptom.kind
         near_misses = {spot for place in places if place for spot in place.chances(kind)}
         return replace(specimen, near_misses=tuple(near_misses))
-
-    def _standing_alone(self, question: Question) -> Specimen | None:
-        smallest = self._shrink(question.case, self._fails_now, _TRIALS)
-        if self._exhausted:
-            return self._specimen()
-        if isinstance(smallest, Skip) or not self._fails_fresh(smallest):
-            return None
-        return self._specimen() if all(self._repeat(smallest, _REPEATS)) else None
 
     def _with_history(self, question: Question) -> Specimen | None:
         if (needed := self._needed_history(question)) is None:
@@ -173,7 +179,7 @@ class Investigation:
         if len(earlier) == 1:
             fails = lambda case: self._fails_fresh(last, [case])  # noqa: E731
             earlier = [shrink(self._rig.op, earlier[0], fails, _FRESH_TRIALS // 2).case]
-        tries = [self._fails_fresh(last, earlier) for _ in range(3)]
+        tries = [self._rig.is_exhausted or self._fails_fresh(last, earlier) for _ in range(3)]
         return self._specimen(earlier, None if all(tries) else Flakiness(sum(tries) + 1, 4))
 
     def _needed_history(self, question: Question) -> list[Case] | None:

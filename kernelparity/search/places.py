@@ -15,6 +15,8 @@ Spot = frozenset[str]
 
 REJECTED = "oracle: an input that TensorFlow rejects"
 ACCEPTED = "oracle: an input that TensorFlow accepts"
+# Never a condition: the large cases are mostly contiguous, so it only seems to matter.
+PLAIN_LAYOUT = "layout: contiguous inputs"
 _NEEDED_STATUS = dict.fromkeys(["value", "shape", "dtype", "rejected"], ACCEPTED) | {
     "accepted": REJECTED
 }
@@ -53,11 +55,13 @@ class Place:
         return self.spots if kind == "value" else [self.touched]
 
 
-def locate(op: Op, case: Case, expected: Outcome, rows: Array | None = None) -> Place:
-    """The place of the case, with all its rows or just the given ones."""
+def locate(
+    op: Op, case: Case, expected: Outcome, rows: Array | None = None, most: int = _SAMPLE
+) -> Place:
+    """The place of the case, with all its rows or the given ones: a sample, past the `most`."""
     with np.errstate(all="ignore"):
         whole = frozenset([name for name, holds in _regions(op, case, expected).items() if holds])
-        masks = _row_regions(op, case, rows)
+        masks = _row_regions(op, case, rows, most)
     table = np.array(list(masks.values()), bool) if masks else np.empty((0, 0), bool)
     return Place(whole, _shared(tuple(masks)), np.packbits(table, axis=0))
 
@@ -72,13 +76,14 @@ def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
 def region_names(op: Op, case: Case) -> list[str]:
     """All of the op's regions, in order. Any case will do."""
     with np.errstate(all="ignore"):
-        return [*_regions(op, case, Outcome("ok")), *_row_regions(op, case, None)]
+        return [*_regions(op, case, Outcome("ok")), *_row_regions(op, case, None, 1)]
 
 
 def _regions(op: Op, case: Case, expected: Outcome) -> Regions:
     return {
         **(op.regions(case) if op.regions else _default_regions(op, case)),
         **one_of("layout", LAYOUTS, case.layout, "{} inputs"),
+        "layout: inputs that are views": case.layout != "contiguous",
         ACCEPTED: expected.status == "ok",
         REJECTED: expected.status == "rejected",
     }
@@ -95,12 +100,12 @@ def _default_regions(op: Op, case: Case) -> Regions:
     return regions
 
 
-def _row_regions(op: Op, case: Case, rows: Array | None) -> dict[str, Array]:
+def _row_regions(op: Op, case: Case, rows: Array | None, most: int) -> dict[str, Array]:
     if op.rows is None:
         return {}
     columns = op.rows.columns(case)
     count = len(columns[0] if rows is None else rows)
-    if count > _SAMPLE:
-        sample = np.linspace(0, count - 1, _SAMPLE).astype(np.intp)
+    if count > most:
+        sample = np.linspace(0, count - 1, most).astype(np.intp)
         rows = sample if rows is None else rows[sample]
     return op.rows.regions(*(columns if rows is None else [column[rows] for column in columns]))

@@ -19,7 +19,7 @@ from kernelparity.search.trials import answer_bound
 
 _MOST_ROUNDS = 6
 _FEW_ELEMENTS = 10
-_MOST_WORK = 2**27
+_MOST_WORK = 2**25
 _SMALL_ANSWER = 16  # past this, no step may make the answer larger
 
 
@@ -49,7 +49,10 @@ class _Shrinker:
     def __init__(self, op: Op, case: Case, fails: Callable[[Case], bool], trials: int) -> None:
         self.best, self.neighbours = case, list[str]()
         self._op, self._fails = op, fails
-        self._trials_left, self._work_left = trials, _MOST_WORK + 8 * case.work
+        self._trials_left, self._work_left = (
+            trials,
+            _MOST_WORK + 8 * (case.work + int(answer_bound(op, case))),
+        )
         self._tried = {case.key}
         self._answer = answer_bound(op, case)
 
@@ -106,7 +109,7 @@ class _Shrinker:
 
     def _ranks(self) -> None:
         for names, tensor in self._groups(lambda tensor: (tensor.size, tensor.ndim == 0)):
-            if tensor.ndim > 1 and not self._change(names, np.ravel):
+            if tensor.ndim != 1 and not self._change(names, np.ravel):
                 for rank in range(2, tensor.ndim):
                     if self._change(names, partial(_with_rank, rank)):
                         break

@@ -6,38 +6,21 @@ shrunk, keeping such a clue, so that it cannot turn into a fault that is already
 left of its regions gives a new signature. This repeats until every clue is explained.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import cache
-from typing import Literal
 
-from kernelparity.regions import INVALID
+from kernelparity.search.audit import audit
 from kernelparity.search.evidence import Evidence
+from kernelparity.search.faults import Fault, outside_of
 from kernelparity.search.investigation import Investigation, Specimen, Wanted, as_found
+from kernelparity.search.kinship import common_grounds, consolidate
 from kernelparity.search.places import Spot
 from kernelparity.search.survey import Mismatch, Survey
-from kernelparity.search.trials import Rig, Symptom
+from kernelparity.search.trials import Rig
 
-_MOST_SIGNATURES = 24  # for one symptom; what is left after that is reported as one more finding
-_MOST_AUDITS = 4
-# A failure that shows under more separate conditions than this is taken for one broad fault.
-_MOST_KIN = 3
-
-
-@dataclass(eq=False)
-class Fault:
-    """A failing case lies in all the regions of one of `conditions`."""
-
-    specimen: Specimen
-    conditions: list[Spot]
-    status: Literal["new", "known"] = "new"
-    id: str = ""
-    reason: str = ""
-    mismatches: list[Mismatch] = field(default_factory=list)
-    kin: "Fault | None" = None  # the fault that this one's case shrinks into, if it is let
-
-    def explains(self, clue: Spot) -> bool:
-        return any(conditions <= clue for conditions in self.conditions)
+_MOST_ROUNDS = 24  # for one symptom; what is left after that is reported as one more finding
 
 
 def triage(
@@ -47,158 +30,109 @@ def triage(
 
     `replayed` mismatches, from an earlier run, come last so that they change no other finding.
     """
-    mismatches = [*sorted(survey.mismatches, key=lambda m: m.size), *replayed]
-    symptoms = {m.symptom for m in mismatches} | {fault.specimen.symptom for fault in standing}
-    faults = []
-    for symptom in sorted(symptoms):
-        group = _Triage(survey, symptom, rig, [m for m in mismatches if m.symptom == symptom])
+    mismatches = [*sorted(survey.mismatches, key=lambda mismatch: mismatch.size), *replayed]
+    counts = Counter(mismatch.symptom for mismatch in mismatches)
+    symptoms = {*counts, *(fault.specimen.symptom for fault in standing)}
+    faults: list[Fault] = []
+    for symptom in sorted(symptoms, key=lambda symptom: (-counts[symptom], symptom)):
+        own = [mismatch for mismatch in mismatches if mismatch.symptom == symptom]
+        if survey.judge.capabilities.fragile and symptom.may_spoil_memory:
+            own = [m for m in own if not any(_spoils(fault, m) for fault in (*standing, *faults))]
+        group = _Triage(Evidence(survey, symptom), rig, own)
         faults += group.run(fault for fault in standing if fault.specimen.symptom == symptom)
-    return faults
+    return sorted(faults, key=lambda fault: fault.specimen.symptom)
+
+
+def _spoils(fault: Fault, mismatch: Mismatch) -> bool:
+    """Where a fragile port is known to stray outside its memory, it may fail in any way at all."""
+    symptom = fault.specimen.symptom
+    elsewhere = symptom != mismatch.symptom and symptom.may_spoil_memory
+    return elsewhere and any(spot and spot <= mismatch.place.touched for spot in fault.conditions)
 
 
 class _Triage:
     """The work for one symptom."""
 
-    def __init__(
-        self, survey: Survey, symptom: Symptom, rig: Rig | None, mismatches: list[Mismatch]
-    ) -> None:
-        self._evidence = Evidence(survey, symptom)
-        self._rig, self._mismatches = rig, mismatches
+    def __init__(self, evidence: Evidence, rig: Rig | None, mismatches: list[Mismatch]) -> None:
+        self._evidence, self._rig, self._mismatches = evidence, rig, mismatches
         self._faults: list[Fault] = []
 
     def run(self, standing: Iterable[Fault]) -> list[Fault]:
         for fault in standing:
             conditions = fault.conditions or [self._evidence.conditions(fault.specimen.clue, [])]
-            self._faults.append(
-                Fault(fault.specimen, [*conditions], fault.status, fault.id, fault.reason)
-            )
-        most = len(self._explained()) + _MOST_SIGNATURES
-        while pending := self._pending():
-            if len(self._explained()) >= most:
-                specimen = as_found(pending[0], self._unexplained())
-                self._faults.append(Fault(specimen, [specimen.clue], mismatches=pending))
+            self._faults.append(replace(fault, conditions=[*conditions], mismatches=[]))
+        for _ in range(_MOST_ROUNDS):
+            if not (pending := self._pending()):
                 break
-            self._explain(pending)
+            self._explain(pending[0])
+        leftovers = self._pending()
+        rest = [as_found(mismatch, outside_of(self._faults)) for mismatch in leftovers[:1]]
+        self._faults = consolidate(self._faults, self._evidence)
         self._tighten()
         if self._rig:
-            for fault in [*self._faults]:
-                self._audit(fault)
-        self._fold_kin()
+            self._faults += audit(self._faults, self._mismatches, self._evidence, self._rig)
         self._attribute()
-        return self._faults
+        return self._faults + [Fault(last, [last.clue], mismatches=leftovers) for last in rest]
+
+    def _pending(self) -> list[Mismatch]:
+        unexplained = outside_of(self._faults)
+        return [mismatch for mismatch in self._mismatches if any(map(unexplained, mismatch.clues))]
 
     def _explained(self, but: Fault | None = None) -> list[Spot]:
         return [spot for fault in self._faults if fault is not but for spot in fault.conditions]
 
-    def _unexplained(self) -> Wanted:
-        explained = self._explained()
-        return cache(lambda clue: not any(conditions <= clue for conditions in explained))
-
-    def _pending(self) -> list[Mismatch]:
-        unexplained = self._unexplained()
-        return [mismatch for mismatch in self._mismatches if any(map(unexplained, mismatch.clues))]
-
-    def _investigate(self, mismatch: Mismatch, wanted: Wanted) -> Specimen:
-        if self._rig is None:
-            return as_found(mismatch, wanted)
-        return Investigation(self._rig, mismatch, wanted).run()
-
-    def _explain(self, pending: list[Mismatch]) -> None:
-        """Add a signature that explains at least one more clue."""
-        mismatch, explained, wanted = pending[0], self._explained(), self._unexplained()
-        specimen = self._investigate(mismatch, wanted)
-        clue = specimen.clue
-        if not self._evidence.rate(clue, explained).failed:
-            # The survey never failed just there: go by what it shares with the case it came from.
-            clue = max(
-                (clue & found for found in sorted(mismatch.clues, key=sorted) if wanted(found)),
-                key=len,
-            )
-        conditions = clue
-        if self._evidence.rate(clue, explained).failed:
-            conditions = self._evidence.conditions(clue, explained, specimen.near_misses)
-        for fault in self._faults:
-            if common := self._common_ground(fault, conditions):
-                fault.conditions = [
-                    spot for spot in fault.conditions if not common[0] <= spot
-                ] + common
+    def _explain(self, mismatch: Mismatch) -> None:
+        """Add a signature, to a new fault or to one that we have."""
+        wanted = outside_of(self._faults)
+        unsteady = next((fault for fault in self._faults if not fault.specimen.is_steady), None)
+        specimen = as_found(mismatch, wanted)
+        if self._rig:
+            investigation = Investigation(self._rig, mismatch, wanted)
+            steady = investigation.standing_alone() if unsteady else investigation.run()
+            if unsteady and not steady:
+                unsteady.conditions.append(self._conditions(specimen, mismatch, wanted))
                 return
-        kin = self._kin_of(mismatch, specimen)
-        is_wider = kin and any(conditions <= spot for spot in kin.conditions)
-        if kin and (is_wider or self._evidence.rate(conditions, explained).is_occasional):
+            specimen = steady or specimen
+        conditions = self._conditions(specimen, mismatch, wanted)
+        fault = Fault(specimen, [conditions])
+        for other in self._faults:
+            for common in common_grounds(other, fault, self._evidence):
+                if self._evidence.rate(common.regions, self._explained(but=other)).is_usual:
+                    other.widen(common.regions)
+                    return
+        fault.kin = self._kin_of(mismatch, specimen)
+        if fault.kin and self._evidence.rate(conditions, self._explained()).is_occasional:
             # It shrinks into a fault that we have, and no regions of its own describe it well.
-            kin.conditions.append(conditions)
+            fault.kin.widen(conditions)
         else:
-            self._faults.append(Fault(specimen, [conditions], kin=kin))
+            self._faults.append(fault)
 
-    def _common_ground(self, fault: Fault, conditions: Spot) -> list[Spot]:
-        """The regions that both share, if failures there look like those of a single fault."""
-        others = self._explained(but=fault)
-        for theirs in fault.conditions:
-            common = theirs & conditions
-            if any(region.startswith(INVALID) for region in theirs ^ conditions):
-                continue
-            first, second, both = (
-                self._evidence.rate(s, others) for s in (theirs, conditions, common)
-            )
-            # Rounding, say, goes wrong now and then wherever it happens, and no region says when.
-            scattered = first.is_occasional and second.is_occasional and bool(common)
-            if both.is_usual or (scattered and both.share >= min(first.share, second.share) / 3):
-                return [common]
-        return []
+    def _conditions(self, specimen: Specimen, mismatch: Mismatch, wanted: Wanted) -> Spot:
+        explained, clue = self._explained(), specimen.clue
+        # Shrinking makes a case plain in ways that are no part of its fault, such as all zeros.
+        origins = sorted(filter(wanted, mismatch.clues), key=sorted)
+        shared = max((clue & origin for origin in origins), key=len)
+        if not self._evidence.rate(shared, explained).failed:
+            return shared  # a replayed case, in regions where the survey saw no failure
+        conditions = self._evidence.conditions(clue, explained, specimen.near_misses, shared)
+        if self._evidence.rate(conditions, explained).failed:
+            return conditions
+        return self._evidence.conditions(shared, explained, specimen.near_misses)
 
     def _kin_of(self, mismatch: Mismatch, specimen: Specimen) -> Fault | None:
-        if self._rig is None or not self._faults:
+        """The fault that the specimen shrinks into, once it is free to."""
+        steady = [fault for fault in self._faults if fault.specimen.is_steady]
+        if self._rig is None or not steady or not specimen.is_steady:
             return None
-        if specimen.flaky or specimen.earlier:
-            return next((f for f in self._faults if f.specimen.flaky or f.specimen.earlier), None)
         trial = Investigation(self._rig, mismatch, lambda clue: True).shrink_in_place(specimen.case)
-        clues = trial.clues if trial else frozenset()
-        return next((f for f in self._faults if clues and all(map(f.explains, clues))), None)
+        return next((f for f in steady if trial and all(map(f.explains, trial.clues))), None)
 
     def _tighten(self) -> None:
         """Now that the other faults are known, their failures no longer blur a fault's regions."""
         for fault in self._faults:
-            if not fault.id and len(fault.conditions) == 1 and not fault.mismatches:
+            if not fault.id and len(fault.conditions) == 1:
                 others, clue = self._explained(but=fault), fault.specimen.clue
                 fault.conditions = [self._evidence.tightened(fault.conditions[0], clue, others)]
-
-    def _audit(self, fault: Fault) -> None:
-        """Loose conditions could hide a second fault. Shrink where failures are oddly dense."""
-        cleared: list[Spot] = []
-        for conditions in fault.conditions:
-            for _ in range(_MOST_AUDITS):
-                others = self._explained(but=fault)
-                suspects = self._evidence.suspects(conditions, others + cleared)
-                if not suspects:
-                    break
-                cleared.append(suspects[0])
-                self._follow_up(fault, suspects[0], others)
-
-    def _follow_up(self, fault: Fault, suspect: Spot, others: list[Spot]) -> None:
-        def is_not_anothers(clue: Spot) -> bool:
-            return not any(conditions <= clue for conditions in others)
-
-        mismatch = next(
-            m for m in self._mismatches if any(suspect <= c and is_not_anothers(c) for c in m.clues)
-        )
-        assert self._rig is not None
-        trial = Investigation(self._rig, mismatch, is_not_anothers).shrink_in_place(mismatch.case)
-        if not any(suspect <= clue for clue in (trial.clues if trial else mismatch.clues)):
-            return  # it left the suspect regions, so they are not what it needs
-        specimen = self._investigate(mismatch, lambda c: suspect <= c and is_not_anothers(c))
-        if not suspect <= fault.specimen.regions and not specimen.flaky:
-            self._faults.append(Fault(specimen, [suspect]))
-
-    def _fold_kin(self) -> None:
-        def root(fault: Fault) -> Fault:
-            return root(fault.kin) if fault.kin else fault
-
-        for head in [fault for fault in self._faults if fault.kin is None]:
-            family = [f for f in self._faults if f is not head and root(f) is head]
-            if len(family) >= _MOST_KIN and head.status == "new":
-                head.conditions += [spot for fault in family for spot in fault.conditions]
-                self._faults = [fault for fault in self._faults if fault not in family]
 
     def _attribute(self) -> None:
         """Each clue counts for the fault with the narrowest conditions that explain it."""
@@ -212,6 +146,5 @@ class _Triage:
             return next((fault for conditions, fault in ranked if conditions <= clue), None)
 
         for mismatch in self._mismatches:
-            for fault in set(map(owner, mismatch.clues)):
-                if fault and mismatch not in fault.mismatches:
-                    fault.mismatches.append(mismatch)
+            for fault in filter(None, set(map(owner, mismatch.clues))):
+                fault.mismatches.append(mismatch)

@@ -17,6 +17,10 @@ from kernelparity.search.places import Place, Spot, locate
 
 # No call is made whose answer could have more elements than this.
 MAX_ANSWER_ELEMENTS = 2**27
+# The seconds that one op may lose to a port's hangs and deaths, in the survey and in all.
+MOST_LOST_IN_SURVEY, MOST_LOST = 40.0, 90.0
+# A failure's rows are placed more fully than a pass's, since a single one may be its cause.
+_BLAMED_ROWS, _SUSPECTED_ROWS = 2**13, 2**18
 
 
 class Symptom(NamedTuple):
@@ -24,6 +28,10 @@ class Symptom(NamedTuple):
 
     kind: Kind
     output: str
+
+    @property
+    def may_spoil_memory(self) -> bool:
+        return self.kind not in ("value", "dtype", "rejected")
 
 
 @dataclass(frozen=True)
@@ -80,10 +88,14 @@ class Trial:
     def clues(self) -> frozenset[Spot]:
         """Where the failure lies: in the rows that are wrong, if some can be blamed."""
         op, case, expected = self.question.op, self.question.case, self.question.expected
-        if op.rows is None or self.verdict.kind != "value":
+        if op.rows is None:
             return frozenset([self.question.place.touched])
+        if self.verdict.kind != "value":
+            return frozenset([locate(op, case, expected, None, _SUSPECTED_ROWS).touched])
         rows = op.rows.wrong(expected, self.actual, self.verdict.output or 0, self.verdict.wrong_at)
-        return locate(op, case, expected, rows).spots or frozenset([self.question.place.touched])
+        return locate(op, case, expected, rows, _BLAMED_ROWS).spots or frozenset(
+            [self.question.place.touched]
+        )
 
 
 def answer_bound(op: Op, case: Case) -> float:
@@ -126,6 +138,10 @@ class Rig:
     oracle: Oracle
     backend: Backend
 
+    @property
+    def is_exhausted(self) -> bool:
+        return self.backend.lost_seconds > MOST_LOST
+
     def ask(self, case: Case) -> Question | Skip:
         return ask(self.oracle, self.op, self.judge, case)
 
@@ -133,11 +149,7 @@ class Rig:
         size = question.answer_size + question.case.work
         actual = self.backend.call(self.op.name, question.case, size, patient=patient)
         trial = Trial(question, actual, self.judge)
-        if self.judge.capabilities.fragile and trial.verdict.kind not in (
-            None,
-            "value",
-            "rejected",
-        ):
+        if self.judge.capabilities.fragile and trial.symptom and trial.symptom.may_spoil_memory:
             self.backend.discard()
         return trial
 

@@ -1,0 +1,68 @@
+"""When two signatures of one symptom are one fault."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+from typing import NamedTuple
+
+from kernelparity.search.evidence import Evidence
+from kernelparity.search.faults import Fault
+from kernelparity.search.places import Spot
+
+# A failure that shows under more separate conditions than this is taken for one broad fault.
+_MOST_KIN = 3
+
+
+class Ground(NamedTuple):
+    """The regions that two signatures share, and the conditions of each."""
+
+    regions: Spot
+    first: Spot
+    second: Spot
+
+
+def common_grounds(first: Fault, second: Fault, evidence: Evidence) -> Iterator[Ground]:
+    if first.specimen.is_steady == second.specimen.is_steady:
+        for mine, theirs in product(first.conditions, second.conditions):
+            if not evidence.unchecked_rules(mine ^ theirs):
+                shared = mine & (theirs | second.specimen.clue) | theirs & first.specimen.clue
+                yield Ground(shared, mine, theirs)
+
+
+def _is_one_fault(ground: Ground, others: Sequence[Spot], evidence: Evidence) -> bool:
+    """Whether the shared regions alone foretell each one's failures about as well as its own do.
+
+    Of two separate faults, at least one is rare in what they share, once the other is set aside.
+    """
+    for own, beside in (ground.first, ground.second), (ground.second, ground.first):
+        narrow, wide = (evidence.rate(spot, [*others, beside]) for spot in (own, ground.regions))
+        # Rounding, say, goes wrong now and then wherever it happens, and no region says just when.
+        if wide.share < narrow.share * (0.3 if narrow.is_occasional and ground.regions else 0.6):
+            return False
+    return True
+
+
+def consolidate(faults: Sequence[Fault], evidence: Evidence) -> list[Fault]:
+    """Later faults join earlier ones. A fault from before this batch stays one of its own."""
+    kept = list(faults)
+
+    def join(head: Fault, member: Fault, conditions: Sequence[Spot]) -> None:
+        kept.remove(member)
+        for regions in conditions:
+            head.widen(regions)
+
+    for head, member in combinations(faults, 2):
+        if head in kept and member in kept and not member.id:
+            others = [s for fault in kept if fault not in (head, member) for s in fault.conditions]
+            for ground in common_grounds(head, member, evidence):
+                if _is_one_fault(ground, others, evidence):
+                    join(head, member, [ground.regions, *member.conditions])
+                    break
+    for head in [fault for fault in kept if fault.kin is None and fault.status == "new"]:
+        family = [fault for fault in kept if fault is not head and _root(fault) is head]
+        for member in family if len(family) >= _MOST_KIN else []:
+            join(head, member, member.conditions)
+    return kept
+
+
+def _root(fault: Fault) -> Fault:
+    return _root(fault.kin) if fault.kin else fault
