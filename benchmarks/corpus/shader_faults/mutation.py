@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, overload
 
-from benchmarks.corpus.calls import Call
+from benchmarks.corpus.calls import Array, Call, OneOutputCall, Ragged, RaggedRange
 
 
 class StaleMutationError(RuntimeError):
@@ -31,6 +31,10 @@ class Mutation:
 _mutant_pipelines: dict[tuple[Any, Mutation], dict[Any, Any]] = {}
 
 
+@overload
+def run_mutated(call: OneOutputCall, shader: str, right: str, wrong: str) -> Array: ...
+@overload
+def run_mutated(call: RaggedRange, shader: str, right: str, wrong: str) -> Ragged: ...
 def run_mutated(call: Call, shader: str, right: str, wrong: str) -> Any:
     """The WebGPU port's result when `wgsl/SHADER.wgsl` says `wrong` in place of `right`."""
     from kernelparity import gpu_wgpu  # here, since importing the corpus must not import wgpu
