@@ -78,5 +78,5 @@ def dense_weights_share_inputs_layout(call: DenseBincount) -> Array:
         return call.run()
     # Any other layout is copied to row-major first.
     memory = call.weights.ravel("A")
-    order = "F" if np.isfortran(call.input) else "C"
-    return call.run(weights=memory.reshape(call.input.shape, order=order))
+    weights = memory.reshape(call.input.shape, order="F" if np.isfortran(call.input) else "C")
+    return call.run(weights=weights)
