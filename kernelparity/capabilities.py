@@ -14,7 +14,7 @@ class Capabilities(Struct, frozen=True, omit_defaults=True, forbid_unknown_field
 
     `dtypes` limits inputs and dtype attributes. `narrowed` maps the name of an output to the
     narrower integer dtype in which the port returns it. `max_shapes` is for a port that compiles
-    anew for each shape. A `fragile` one is restarted after any call that may have spoilt its memory.
+    anew for each shape. A `fragile` one is restarted after a call that may have spoilt its memory.
     """
 
     dtypes: tuple[Dtype, ...] | None = None

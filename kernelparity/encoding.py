@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, get_args
 import numpy as np
 from msgspec import Meta, Struct
 
-from kernelparity.cases import Array, Case, Layout, dtype_name, split_strings
+from kernelparity.cases import Array, Case, Layout, dtype_name, join_strings, split_strings
 
 Dtype = Literal[
     "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
@@ -73,7 +73,7 @@ def encode_tensor(array: Array, *, copy: bool = True) -> Tensor:
     dtype: Any = dtype_name(array.dtype)
     if dtype == "string":
         strings = array.ravel().tolist()
-        return Tensor(dtype, list(array.shape), b"".join(strings), list(map(len, strings)))
+        return Tensor(dtype, list(array.shape), join_strings(strings), list(map(len, strings)))
     flat = array.astype(array.dtype.newbyteorder("<"), copy=False).ravel()
     data: Any = flat.tobytes() if copy else flat.view(np.uint8).data
     return Tensor(dtype, list(array.shape), data)

@@ -18,4 +18,4 @@ def bincount(arr: ArrayLike, size: ArrayLike, weights: ArrayLike) -> NDArray[Any
     (bins,) = bincount_shape(arr, as_size(size, np.dtype("int32")), weights)
     sums = sum_by_row("arr", arr.reshape(1, -1), bins, weights)
     # TensorFlow adds each thread's sums to zero, which turns a flushed -0 into +0.
-    return sums.reshape(bins) + weights.dtype.type(0)
+    return np.asarray(np.add(sums, 0, out=sums))

@@ -32,4 +32,4 @@ def dense_bincount(
         return (counts != 0).astype(weights.dtype).reshape(shape)
     sums = sum_by_row("input", rows, shape[-1], weights).reshape(shape)
     # Below rank 2 TensorFlow adds each thread's sums to zero, which turns a flushed -0 into +0.
-    return sums if input.ndim == 2 else sums + weights.dtype.type(0)
+    return sums if input.ndim == 2 else np.asarray(np.add(sums, 0, out=sums))

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kernelparity.cases import join_strings
+
 Words = NDArray[Any]
 # The block round is written once, for a uint64 array or for one Python int.
 Word = Any
@@ -29,7 +31,7 @@ class _Text(NamedTuple):
     length: NDArray[np.int64]
 
     def head(self, offset: Any) -> Words:
-        return self.words[self.first + offset]
+        return np.asarray(self.words[self.first + offset])
 
     def tail(self, back: int) -> Words:
         return self.words[self.first + self.length - back]
@@ -49,7 +51,7 @@ def fingerprint64(strings: Sequence[bytes]) -> NDArray[np.uint64]:
 def _hash_batch(strings: Sequence[bytes]) -> Words:
     lengths = np.fromiter(map(len, strings), np.int64, len(strings))
     firsts = np.cumsum(lengths) - lengths
-    buffer = b"".join([*strings, bytes(8)])
+    buffer = join_strings(strings) + bytes(8)
     words: Words = np.ndarray(len(buffer) - 7, "<u8", buffer, strides=(1,))
     formulas = [_empty, _up_to_3, _up_to_7, _up_to_16, _up_to_32, _up_to_64, _longer]
     classes = np.searchsorted([0, 3, 7, 16, 32, 64], lengths)

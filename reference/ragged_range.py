@@ -56,7 +56,8 @@ def row_lengths(start: Array, limit: Array, delta: Array) -> Array:
     else:
         span = np.maximum(start, limit).astype(np.uint64) - np.minimum(start, limit).astype("u8")
         step = np.abs(delta.astype(np.int64)).astype(np.uint64)  # right for -2^63 too
-        lengths = span // step + (span % step > 0)
+        whole, rest = np.divmod(span, step)
+        lengths = whole + (rest > 0)
     wrong_way = ((delta > 0) & (limit < start)) | ((delta < 0) & (limit > start))
     return np.where(wrong_way, 0, lengths)
 

@@ -156,7 +156,7 @@ class Backend:
             cause = f"it speaks protocol {greeting.protocol}, and this kernelparity {PROTOCOL}"
             raise self._cannot_start(f"{cause}. Upgrade the older of the two")
         self._greeting, self._greeted = greeting, True
-        self._start_seconds = time.monotonic() - began
+        self._start_seconds = time.monotonic() - began  # or less, if it was started ahead
         return greeting
 
     def _cannot_start(self, cause: str) -> CannotRun:

@@ -36,7 +36,8 @@ def meets_subnormals(start: Array, limit: Array, delta: Array) -> Array:
     """For each row, whether its length is worked out with a subnormal number."""
     span = limit - start
     quotient_is_tiny = (span != 0) & (np.abs(span / delta) <= np.finfo(span.dtype).tiny)
-    return is_subnormal(np.stack([start, limit, delta, span])).any(axis=0) | quotient_is_tiny
+    operand_is_tiny = is_subnormal(np.stack([start, limit, delta, span])).any(axis=0)
+    return np.asarray(operand_is_tiny | quotient_is_tiny)
 
 
 def _bands(case: Case, outputs: Outputs, at: Array, profile: Profile) -> Iterator[Band]:

@@ -19,7 +19,7 @@ from kernelparity.generation.sizes import DRAWN_SIZES, factorise
 Option = TypeVar("Option")
 Pins = Mapping[str, Any]
 MAX_RANK = 8
-POSITIONS = ("first", "last", "deep", "anywhere")
+PLACES = ("first", "last", "deep")
 
 
 class OutsideCapabilities(Exception):
@@ -56,9 +56,9 @@ class Draw:
     def dtype(self, name: str, dtypes: Sequence[str]) -> np.dtype[Any]:
         """One of those dtypes that the backend has."""
         available = self.capabilities.among(dtypes)
-        if self.pick(name, available) not in available:
+        if (chosen := self.pick(name, available)) not in available:
             raise OutsideCapabilities(name)
-        return np.dtype(self.made[name])
+        return np.dtype(chosen)
 
     def size(self, name: str, least: int = 0, most: int = 5000) -> int:
         """Mostly tiny, often beside a power of two or a block size, now and then in the thousands.
@@ -88,7 +88,7 @@ class Draw:
         anywhere = int(self.rng.integers(count))
         deep = count // 2 + anywhere * 7 // 16
         places = {"first": 0, "last": count - 1, "deep": deep, "anywhere": anywhere}
-        return places[self.pick("position", POSITIONS)]
+        return places[self.pick("position", list(places))]
 
     @cached_property
     def rng(self) -> np.random.Generator:

@@ -40,7 +40,7 @@ def special_floats(dtype: Dtype) -> Array:
 
 
 def signs(rng: Rng, count: int) -> Array:
-    return rng.integers(0, 2, count, np.int8) * 2 - 1
+    return np.asarray(rng.integers(0, 2, count, np.int8) * 2 - 1)
 
 
 def floats_between(rng: Rng, dtype: Dtype, count: int, low: Any, high: Any) -> Array:
@@ -118,4 +118,4 @@ def arranged(draw: Draw, count: int, make: Callable[[int], Array], name: str = "
 def numbers(draw: Draw, dtype: Dtype, count: int, name: str = "values") -> Array:
     """A vector of integers or floats in one of the `STYLES`, which is chosen as `name`."""
     style = STYLES[draw.pick(name, list(STYLES))]
-    return arranged(draw, count, lambda n: style(draw.rng, dtype, n), f"{name} order")
+    return arranged(draw, count, lambda n: style(draw.rng, dtype, n), f"{name}_order")

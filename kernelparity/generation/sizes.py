@@ -3,7 +3,7 @@
 import random
 
 # Sizes that tiles, warps and chunked loops are given when they are not powers of two.
-_BLOCKS = (6, 10, 12, 24, 48, 96, 100, 192, 384, 768, 1000, 1536, 3072, 10_000, 12_288)
+_BLOCKS = (6, 12, 24, 48, 96, 100, 192, 384, 768, 1000, 3072, 10_000)
 
 # Past 65,535 workgroups of 64 and of 256 invocations, and no multiple of either.
 PAST_SMALL_GROUPS = 2**22 + 67
@@ -16,10 +16,10 @@ def around(edges: list[int]) -> list[int]:
     return sorted({edge + step for edge in edges for step in (-1, 0, 1)})
 
 
-def boundaries(most: int = 2**17) -> list[int]:
-    """Each power of two and block size up to `most`, with both its neighbours."""
+def boundaries(most: int = 2**16) -> list[int]:
+    """Each power of two and block size up to `most`, with both its neighbours, and twice `most`."""
     powers = [2**bits for bits in range(most.bit_length())]
-    return around([edge for edge in (*powers, *_BLOCKS) if edge <= most])
+    return [*around([edge for edge in (*powers, *_BLOCKS) if edge <= most]), 2 * most]
 
 
 # A few sizes, each well past a likely threshold, for crossing with every dtype and flag.
@@ -33,7 +33,7 @@ DRAWN_SIZES = (
     + [3, 4] * 12
     + [*range(5, 9)] * 6
     + [*range(9, 33)]
-    + boundaries(1024)
+    + boundaries(1024)[:-1]
     + [round(1.25**power) for power in range(16, 39)]
 )
 

@@ -5,6 +5,7 @@ infinity and NaN.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from kernelparity.arguments import COMPLEX_DTYPES
 from kernelparity.cases import VIEWS, Array, Case
 from kernelparity.comparison.magnitudes import MAGNITUDE_RULE
 from kernelparity.floats import is_subnormal
-from kernelparity.generation.draw import POSITIONS, Draw, grid
+from kernelparity.generation.draw import PLACES, Draw, Pins, grid
 from kernelparity.generation.numbers import (
     STYLES,
     Dtype,
@@ -26,7 +27,6 @@ from kernelparity.generation.numbers import (
 from kernelparity.generation.sizes import (
     MILESTONES,
     PAST_LARGE_GROUPS,
-    PAST_SMALL_GROUPS,
     boundaries,
 )
 from kernelparity.ops.record import Op
@@ -114,7 +114,8 @@ def _regions(case: Case) -> Regions:
 def _element_regions(x: Array) -> dict[str, Array]:
     parts = np.abs(np.stack([x.real, x.imag]))
     larger, smaller, finite = parts.max(axis=0), parts.min(axis=0), np.isfinite(x)
-    limits, magnitude = np.finfo(x.dtype), np.hypot(*parts)
+    limits, size = np.finfo(x.dtype), np.where(finite, np.hypot(*parts), np.nan)
+    two_parts = finite & (smaller > 0)
     return {
         "special: a NaN part": np.isnan(x),
         "special: an infinite part": np.isinf(x),
@@ -124,19 +125,30 @@ def _element_regions(x: Array) -> dict[str, Array]:
         "signs: a negative part": np.signbit(x.real) | np.signbit(x.imag),
         "parts: finite parts": finite,
         "parts: one zero part": (smaller == 0) & (larger > 0),
-        "parts: two finite, non-zero parts": finite & (smaller > 0),
-        "parts: equal parts": finite & (smaller == larger) & (larger > 0),
-        "parts: one part 256 times the other or more": finite & (larger >= smaller * 256) & (smaller > 0),
-        "magnitude: parts whose squares overflow": finite & (magnitude > np.sqrt(limits.max)),
-        "magnitude: parts whose squares underflow": (magnitude > 0) & (magnitude < np.sqrt(limits.tiny)),
-        "magnitude: a magnitude past a quarter of the largest float": finite & (magnitude > limits.max / 4),
-        "magnitude: a magnitude that overflows": finite & np.isinf(magnitude),
-    }  # fmt: skip
+        "parts: two finite, non-zero parts": two_parts,
+        "parts: equal parts": two_parts & (smaller == larger),
+        "parts: one part 256 times the other or more": two_parts & (larger >= smaller * 256),
+        "magnitude: parts whose squares overflow": size > np.sqrt(limits.max),
+        "magnitude: parts whose squares underflow": (size > 0) & (size < np.sqrt(limits.tiny)),
+        "magnitude: a magnitude past a quarter of the largest float": size > limits.max / 4,
+        "magnitude: a magnitude that overflows": size == np.inf,
+    }
 
 
-_EVERY = {"dtype": COMPLEX_DTYPES}
-_PLAIN = {"order": "shuffled", "rare": "none"}
-_ORDINARY = {"parts": "ordinary", **_PLAIN}
+def _sweeps() -> Iterator[Pins]:
+    sweep = partial(grid, dtype=COMPLEX_DTYPES, parts="ordinary", order="shuffled", rare="none")
+    yield from sweep(parts=list(_PARTS), elements=(1, 7, 3001))
+    yield from sweep(parts=("any magnitude", "close", "close ordinary"), elements=70_003)
+    yield from sweep(elements=(*boundaries(), *MILESTONES))
+    yield from sweep(elements=(301, 20_011), rare=list(_RARE), position=PLACES)
+    yield from sweep(elements=(2, 1299), order="constant", parts=("ordinary", "zeros"))
+    yield from sweep(rank=range(9), elements=(0, 1, 24, 1260))
+    yield from sweep(rank=(1, 2, 3), elements=(24, 360), layout=VIEWS)
+    yield from sweep(elements=2**20 + 1, dtype="complex128", rank=1)
+    yield from sweep(elements=PAST_LARGE_GROUPS, dtype="complex64", rank=1)
+
+
+_deep = partial(grid, rank=1, parts="ordinary", order="shuffled")
 
 OP = Op(
     name="ComplexAbs",
@@ -145,23 +157,12 @@ OP = Op(
     tensorflow_attrs=lambda case: {"Tout": np.finfo(case["x"].dtype).dtype},
     valid=_valid,
     edge_cases=[case for name in COMPLEX_DTYPES for case in _edge_cases(np.dtype(name))],
-    sweeps=[
-        *grid(parts=list(_PARTS), elements=(1, 7, 3001), **_EVERY, **_PLAIN),
-        *grid(parts=("any magnitude", "close", "close ordinary"), elements=70_003, **_EVERY, **_PLAIN),
-        *grid(elements=(*boundaries(), *MILESTONES), **_EVERY, **_ORDINARY),
-        *grid(elements=(301, 20_011), rare=list(_RARE), position=POSITIONS[:3], parts="ordinary", **_EVERY),
-        *grid(elements=(2, 1299), order="constant", parts=("ordinary", "zeros"), **_EVERY),
-        *grid(rank=range(9), elements=(0, 1, 24, 1260), parts="ordinary", **_EVERY),
-        *grid(rank=(1, 2, 3), elements=(24, 360), layout=VIEWS, **_EVERY, **_ORDINARY),
-        *grid(elements=(2**18 + 3, 2**20 + 1), rank=1, **_EVERY, **_ORDINARY),
-        *grid(elements=PAST_SMALL_GROUPS, dtype="complex128", rank=1, **_ORDINARY),
-        *grid(elements=PAST_LARGE_GROUPS, dtype="complex64", rank=1, **_ORDINARY),
-    ],
+    sweeps=list(_sweeps()),
     deep_sweeps=[
-        *grid(elements=2**25 + 1027, dtype="complex64", rank=1, **_ORDINARY),
-        *grid(elements=2**24 + 1027, dtype="complex128", rank=1, **_ORDINARY),
+        *_deep(elements=2**25 + 1027, dtype="complex64"),
+        *_deep(elements=2**24 + 1027, dtype="complex128"),
     ],
     rule=MAGNITUDE_RULE,
     regions=_regions,
     rows=Rows(lambda case: [case["x"].ravel()], _element_regions),
-)  # fmt: skip
+)

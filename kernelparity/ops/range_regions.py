@@ -55,6 +55,7 @@ def row_regions(start: Array, limit: Array, delta: Array) -> dict[str, Array]:
     countable, finite = np.isfinite(lengths), np.isfinite(wide).all(axis=0)
     span, reach = wide[1] - wide[0], np.abs(wide).max(axis=0)
     steps, largest = np.abs(span / wide[2]), (np.finfo if is_float else np.iinfo)(start.dtype).max
+    whole_steps = np.abs(steps - np.rint(steps)) < 0.01
     filled = countable & (lengths > 0)
     return {
         "invalid: a zero delta": delta == 0,
@@ -65,14 +66,18 @@ def row_regions(start: Array, limit: Array, delta: Array) -> dict[str, Array]:
         "rows by kind: an empty row": lengths == 0,
         "rows by kind: a row with values": filled,
         "rows by kind: a row that points the wrong way": span * np.sign(wide[2]) < 0,
-        "rows by kind: a limit at or near a whole step": filled & (np.abs(steps - np.rint(steps)) < 0.01),
-        "rows by kind: a limit between steps": filled & (np.abs(steps - np.rint(steps)) >= 0.01),
+        "rows by kind: a limit at or near a whole step": filled & whole_steps,
+        "rows by kind: a limit between steps": filled & ~whole_steps,
         "rows by kind: a step longer than the span": filled & (steps < 1),
         "numbers: a fractional input": finite & (wide != np.trunc(wide)).any(axis=0),
-        "numbers: an input that float32 cannot hold": finite & (table.astype("f4") != wide).any(axis=0),
+        "numbers: an input that float32 cannot hold": finite
+        & (table.astype("f4") != wide).any(axis=0),
         "numbers: an infinite input": np.isinf(wide).any(axis=0),
         "numbers: a subnormal": meets_subnormals(start, limit, delta) if is_float else never,
         "numbers: a span that overflows the dtype": finite & (np.abs(span) > largest),
-        **{f"numbers: an input of 2^{b} or more": finite & (reach >= 2.0**b) for b in (15, 23, 30, 52)},
+        **{
+            f"numbers: an input of 2^{b} or more": finite & (reach >= 2.0**b)
+            for b in (15, 23, 30, 52)
+        },
         **ladder("row length", "value{s} in a row", np.where(countable, lengths, 0)),
-    }  # fmt: skip
+    }

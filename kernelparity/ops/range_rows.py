@@ -1,14 +1,26 @@
-"""Rows for RaggedRange. Each style makes starts, limits and deltas for rows of about given lengths."""
+"""Rows for RaggedRange. A style makes starts, limits and deltas for rows of given lengths."""
 
+import itertools
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from kernelparity.cases import Array
+from kernelparity.cases import Array, Case
 from kernelparity.generation.numbers import STYLES, Dtype, Rng, any_magnitude, floats_between, signs
 
 Columns = tuple[Array, Array, Array]
 Style = Callable[[Rng, Dtype, Array], Columns]
+
+
+NAMES = ("starts", "limits", "deltas")
+# Each set of inputs that may be scalars, by their first letters.
+SCALARS = ["".join(letters) for letters in itertools.product(*(("", n[0]) for n in NAMES))]
+
+
+def range_case(rows: Any, dtype: Any, splits: Any = "int32") -> Case:
+    tensors = (np.array(column, dtype) for column in rows)
+    return Case(dict(zip(NAMES, tensors, strict=True)), {"Tsplits": np.dtype(splits)})
 
 
 def _whole(rng: Rng, dtype: Dtype, lengths: Array, starts: Array, deltas: Array) -> Columns:

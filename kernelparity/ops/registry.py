@@ -1,4 +1,4 @@
-"""The ops of a run: the built-in five, those of installed packages, and those of the user's files."""
+"""The ops of a run: the built-in five, and those of installed packages and the user's files."""
 
 import difflib
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ ENTRY_POINT_GROUP = "kernelparity.ops"
 
 @cache
 def load_ops(op_files: tuple[str, ...] = ()) -> dict[str, Op]:
-    """By TensorFlow's name. A file, or an entry point's module, offers every Op at its top level."""
+    """By TensorFlow's name. A file or an entry point's module offers each Op at its top level."""
     ops = {op.name: op for op in BUILT_IN_OPS}
     for source in *(point.module for point in entry_points(group=ENTRY_POINT_GROUP)), *op_files:
         for op in _ops_in(source):

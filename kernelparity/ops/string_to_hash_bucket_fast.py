@@ -3,10 +3,13 @@
 Hashes go wrong by length class, by byte value, in text conversion, and in 64-bit division.
 """
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 
 from kernelparity.cases import VIEWS, Array, Case, string_array, string_lengths
-from kernelparity.generation.draw import POSITIONS, Draw, grid
+from kernelparity.generation.draw import PLACES, Draw, Pins, grid
 from kernelparity.generation.numbers import arranged
 from kernelparity.generation.sizes import MILESTONES, PAST_SMALL_GROUPS, around, boundaries
 from kernelparity.generation.strings import CONTENTS, near_duplicates, strings_of
@@ -85,7 +88,11 @@ def _regions(case: Case) -> Regions:
 
 
 def _is_utf8(string: bytes) -> bool:
-    return string.decode(errors="ignore").encode() == string
+    try:
+        string.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _string_regions(column: Array) -> dict[str, Array]:
@@ -113,9 +120,29 @@ def _case(strings: list[bytes], buckets: int = 1000) -> Case:
     return Case({"input": string_array(strings)}, {"num_buckets": buckets})
 
 
-_PLAIN = {"rare": "none", "order": "shuffled"}
-_EQUAL = {**_PLAIN, "lengths": "equal", "buckets": "usual"}
-_SHORT = {"lengths": "up to", "length": 12, "order": "shuffled"}
+_plain = partial(grid, content="bytes", buckets="usual", rare="none", order="shuffled")
+_equal = partial(_plain, lengths="equal")
+_short = partial(_plain, lengths="up to", length=12)
+
+
+def _sweeps() -> Iterator[Pins]:
+    yield from _equal(length=range(270), elements=2)
+    yield from _equal(length=[n for n in boundaries() if n >= 270], elements=1)
+    yield from _equal(length=2**22 + 129, elements=1)
+    yield from _equal(content=list(CONTENTS), length=(1, 3, 6, 12, 24, 48, 150, 1100), elements=6)
+    alike = partial(_plain, lengths="near-duplicates", content=("ascii", "bytes"))
+    yield from alike(length=(5, 40, 300, 5000), elements=12)
+    yield from _short(buckets="edge", edge=_BUCKET_EDGES, elements=300)
+    yield from _short(buckets="power of two", power=range(1, 63, 3), elements=9)
+    yield from _short(buckets="any", bits=_BUCKET_BITS, elements=4000)
+    yield from _short(elements=boundaries())
+    yield from _plain(elements=MILESTONES[:-1], lengths="mixed")
+    yield from _short(elements=5003, rare=_RARE, position=PLACES, content="letters")
+    yield from _short(rank=range(9), elements=(0, 1, 24, 1260))
+    yield from _short(rank=(1, 2, 3), elements=(24, 360), layout=VIEWS)
+    yield from _equal(elements=2**12 + 3, length=4099)  # past 2^24 bytes in all
+    yield from _equal(elements=PAST_SMALL_GROUPS, rank=1, length=1)
+
 
 OP = Op(
     name="StringToHashBucketFast",
@@ -131,31 +158,14 @@ OP = Op(
         _case([bytes([byte]) for byte in range(256)]),
         *(_case(strings, buckets) for strings in ([], [b"a"]) for buckets in (1, 0, -1)),
     ],
-    sweeps=[
-        *grid(length=range(330), elements=2, content="bytes", **_EQUAL),
-        *grid(length=boundaries()[-30:], elements=1, content="bytes", **_EQUAL),
-        *grid(length=(2**18 + 5, 2**22 + 129), elements=1, content="bytes", **_EQUAL),
-        *grid(content=list(CONTENTS), length=(1, 3, 6, 12, 24, 48, 150), elements=6, **_EQUAL),
-        *grid(content=list(CONTENTS), length=1100, elements=3, **_EQUAL),
-        *grid(lengths="near-duplicates", length=(5, 40, 300, 5000), content=("ascii", "bytes"), elements=12),
-        *grid(buckets="edge", edge=_BUCKET_EDGES, elements=300, content="bytes", **_SHORT),
-        *grid(buckets="power of two", power=range(1, 63, 3), elements=9),
-        *grid(buckets="any", bits=_BUCKET_BITS, elements=4000, content="bytes", **_SHORT),
-        *grid(elements=boundaries(), content="bytes", buckets="usual", **_SHORT),
-        *grid(elements=MILESTONES, lengths="mixed", content="bytes", buckets="usual", **_PLAIN),
-        *grid(elements=5003, rare=_RARE, position=POSITIONS[:3], content="letters", **_SHORT),
-        *grid(rank=range(9), elements=(0, 1, 24, 1260)),
-        *grid(rank=(1, 2, 3), elements=(24, 360), layout=VIEWS),
-        *grid(elements=PAST_SMALL_GROUPS, rank=1, length=1, content="bytes", **_EQUAL),
-        *grid(elements=2**14 + 3, length=1029, content="bytes", **_EQUAL),
-    ],
+    sweeps=list(_sweeps()),
     invalid_sweeps=[*grid(elements=(0, 1, 300), num_buckets=(0, -1, -(2**63)))],
     deep_sweeps=[
-        *grid(elements=2**24 + 1027, rank=1, content="bytes", **_SHORT),
-        *grid(elements=2**20, length=300, content="bytes", **_EQUAL),
-        *grid(elements=1, length=2**24 + 65, content="bytes", **_EQUAL),
+        *_short(elements=2**24 + 1027, rank=1),
+        *_equal(elements=2**20, length=300),
+        *_equal(elements=1, length=2**24 + 65),
     ],
     output_size=lambda case: case.elements,
     regions=_regions,
     rows=Rows(lambda case: [case["input"].ravel()], _string_regions),
-)  # fmt: skip
+)

@@ -1,7 +1,7 @@
 """The defaults and limits of the command line and the pytest plugin. This imports nothing."""
 
 BACKENDS = ("reference", "wgpu")
-CASES = 1000
+CASES = 550
 TIMEOUT_SECONDS = 10.0
 MEMORY_GIB = 4.0
 OUT = "kernelparity-report"

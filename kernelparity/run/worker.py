@@ -8,6 +8,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from kernelparity.backends.backend import Backend
 from kernelparity.backends.catalog import REFERENCE_MODULE
 from kernelparity.backends.protocol import Greeting
 from kernelparity.oracle.client import Oracle
@@ -25,6 +26,7 @@ from kernelparity.search.triage import triage
 from kernelparity.search.trials import MOST_LOST_IN_SURVEY, Question, Rig
 
 _SNAPSHOT_SECONDS = 1.0
+_MOST_STARTED_AHEAD = 2  # each holds its memory while it waits
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,14 @@ class Worker:
         self._vouched: set[str] = set()
         self._papers = Papers(most_kept)
         self._greetings: dict[str, Greeting] = {}
+        self._starting: dict[str, Backend] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.oracle.backend.stop(politely=False)
+        for backend in self.oracle.backend, *self._starting.values():
+            backend.stop(politely=False)
 
     def oracle_identity(self) -> Identity:
         greeting = self.oracle.backend.greeting
@@ -67,7 +71,7 @@ class Worker:
     def run(self, task: Task, publish: Callable[[Snapshot], None] | None = None) -> Bundle:
         """Raises CannotRun if the backend or the oracle does not start."""
         settings, op = self._settings, self._settings.op(task.op)
-        with settings.backend(task.backend) as backend:
+        with self._starting.pop(task.backend, None) or settings.backend(task.backend) as backend:
             greeting = self._greetings.get(task.backend) or backend.greeting
             self._greetings[task.backend] = greeting
             if op.name in greeting.ops:
@@ -75,6 +79,8 @@ class Worker:
                     op, op.judge(settings.profile, greeting.ops[op.name]), self.oracle, backend
                 )
                 bundle = self._search(rig, task, publish)
+                backend.stop()
+                self._start_ahead(task)
                 self.oracle.recycle_if_grown()
                 return bundle
         absent = "the backend no longer has this op"
@@ -85,6 +91,14 @@ class Worker:
             stale=[stale(entry, absent) for entry in task.pinned if entry.role == "known"],
         )
         return Bundle(report, {})
+
+    def _start_ahead(self, done: Task) -> None:
+        """Every task gets a fresh process. The next one can load while other work goes on."""
+        settings = self._settings
+        is_last = done.op == settings.ops[-1] and not settings.time
+        if done.backend in settings.backends[:_MOST_STARTED_AHEAD] and not is_last:
+            self._starting[done.backend] = settings.backend(done.backend)
+            self._starting[done.backend].spawn()
 
     def _search(self, rig: Rig, task: Task, publish: Callable[[Snapshot], None] | None) -> Bundle:
         greeting = rig.backend.greeting
@@ -110,12 +124,12 @@ class Worker:
 
         hazards, next_snapshot = Hazards(), 0.0
         for index, (question, recipe) in enumerate(questions):
-            if isinstance(question, Question) and hazards.avoids(question.place.touched):
+            if isinstance(question, Question) and hazards.avoids(question):
                 survey.counts["abandoned"] += 1
             elif isinstance(question, Question):
                 lost = rig.backend.lost_seconds
                 survey.record(rig.run(question), recipe)
-                hazards.note(question.place.touched, lost=rig.backend.lost_seconds > lost)
+                hazards.note(question, lost=rig.backend.lost_seconds > lost)
             elif question:
                 survey.skip(question)
             if rig.backend.lost_seconds > MOST_LOST_IN_SURVEY:

@@ -6,7 +6,7 @@ leaves the time for the rest of the op.
 
 from collections import Counter
 
-from kernelparity.search.places import Spot
+from kernelparity.search.trials import Question
 
 _FEWEST_LOSSES = 10
 
@@ -18,7 +18,8 @@ class Hazards:
         self._deadly: set[str] = set()
         self._met: Counter[str] = Counter()
 
-    def note(self, regions: Spot, *, lost: bool) -> None:
+    def note(self, question: Question, *, lost: bool) -> None:
+        regions = _regions(question)
         if lost:
             self._losses.update(regions)
             self._deadly |= {region for region in regions if self._losses[region] >= _FEWEST_LOSSES}
@@ -27,8 +28,13 @@ class Hazards:
         if self._deadly:
             self._deadly -= self._survived
 
-    def avoids(self, regions: Spot) -> bool:
+    def avoids(self, question: Question) -> bool:
         """A deadly region is still tried now and then, ever more rarely, in case it is not."""
-        deadly = self._deadly & regions
+        deadly = self._deadly and self._deadly & _regions(question)
         self._met.update(deadly)
         return any(self._met[region].bit_count() > 1 for region in deadly)
+
+
+def _regions(question: Question) -> set[str]:
+    """Valid and invalid cases count apart: a port may reject in time what it cannot compute."""
+    return {question.expected.status + region for region in question.place.touched}

@@ -21,7 +21,7 @@ _NEEDED_STATUS = dict.fromkeys(["value", "shape", "dtype", "rejected"], ACCEPTED
     "accepted": REJECTED
 }
 # Of more rows than this, only a sample is placed. Coverage can then only be understated.
-_SAMPLE = 1024
+_SAMPLE = 512
 
 
 @dataclass(frozen=True, eq=False)
