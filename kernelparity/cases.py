@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Layout = Literal["contiguous", "strided", "reversed", "transposed", "reshaped"]
+Layout = Literal["contiguous", "strided", "reversed", "transposed", "reshaped", "mixed"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 VIEWS = LAYOUTS[1:]
 Status = Literal["ok", "rejected", "unsupported", "crashed", "timeout", "malformed"]

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.backends.protocol import PROTOCOL, Greeting, Reply, Request
-from kernelparity.backends.serving import Answerer, printable, serve
 from kernelparity.encoding import decode_case, encode_tensor
 from kernelparity.errors import CannotRun
+from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, Request
+from kernelparity.protocol.serving import Answerer, printable, serve
 
 # Before 2.19, RaggedRange miscounts rows whose span overflows.
 _OLDEST = (2, 19)

@@ -8,7 +8,8 @@ from kernelparity.reports.model import Finding, Run
 
 
 def replay_command(finding: Finding, run: Run, directory: Path) -> str:
-    words = ["replay", str(directory / finding.case_file), finding.backend]
+    backend = "BACKEND" if run.is_of_recorded_answers else finding.backend
+    words = ["replay", str(directory / finding.case_file), backend]
     if run.profile == "strict":
         words += ["--profile", "strict"]
     for op_file in run.op_files:

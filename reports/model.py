@@ -43,6 +43,11 @@ class Run(Struct, frozen=True, kw_only=True):
     oracle: Identity
     op_files: list[str] = []
 
+    @property
+    def is_of_recorded_answers(self) -> bool:
+        """Such a run's backend is a file, which cannot be started."""
+        return self.cases is None and self.time is None
+
 
 class UlpHistogram(Struct, frozen=True):
     """Float elements by distance from TensorFlow's, in the buckets 0, 1, 2, 3, 4, up to 8, 16,
@@ -68,7 +73,7 @@ class ErrorCell(Struct, frozen=True, array_like=True):
 
 
 class ErrorMap(Struct, frozen=True):
-    """Error over two exponents, in squares `step` wide, from `low` to `high` on both axes.
+    """Error over two exponents, in squares `step` wide, which start from `low` to `high`.
 
     The lowest square holds zero and subnormals, the highest infinity and NaN. A square that is
     absent was never tried.

@@ -55,7 +55,8 @@ def print_report(report: Report, console: Console, directory: Path) -> None:
         _print_wrapped(console, _tag("note"), notice)
     _print_wrapped(console, Text(), wording.settings(report), "dim")
     _print_wrapped(console, Text(), wording.verdict(report), _VERDICT_STYLES[exit_code(report)])
-    if report.stale or any(finding.status == "new" for finding in findings):
+    failing = report.stale or any(finding.status == "new" for finding in findings)
+    if failing and not report.run.is_of_recorded_answers:
         _print_whole(console, Text("To accept these as known: "), accept_command(directory))
     _print_whole(console, Text("Report: "), str(directory / "report.html"))
 

@@ -2,14 +2,13 @@
 
 import math
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from benchmarks.corpus import CORRECT_PORTS, FAULTS, TRIPLES
+from kernelparity.encoding import EncodedCase, decode_case
 from kernelparity.reports.model import Example, Report, Tier
 from kernelparity.run.defaults import CASES
 from kernelparity.run.preparation import make_settings
@@ -37,6 +36,7 @@ class Score(msgspec.Struct, frozen=True):
     seed: int
     caught: bool
     findings: list[tuple[str, str, int]] | None = None
+    told_apart: bool = False
 
 
 class _Caught(Exception):
@@ -50,15 +50,16 @@ def port_file(name: str, folder: Path) -> str:
 
 
 def _stop_at_first_mismatch(snapshot: Snapshot) -> None:
-    if snapshot.bundle.report.findings:
+    if findings := snapshot.bundle.report.findings:
+        # A mutation that no longer fits its shader crashes, which would pass for a catch.
+        if any("StaleMutationError" in f.smallest.actual.message for f in findings):
+            raise RuntimeError(findings[0].smallest.actual.message)
         raise _Caught
 
 
-@contextmanager
-def engine() -> Iterator[Worker]:
+def engine() -> Worker:
     """All ports of an op meet the same cases, so the oracle's answers are kept for all of them."""
-    with Worker(make_settings([], [], [], "tensorflow"), most_kept=2**26) as worker:
-        yield worker
+    return Worker(make_settings([], [], [], "tensorflow"), most_kept=2**26)
 
 
 def check(
@@ -87,7 +88,23 @@ def score(name: str, seed: int, report: Report | None) -> Score:
     if report is None:
         return Score("kernelparity", name, seed, caught=True)
     findings = [(f.title, f.smallest.call, largest_input(f.smallest)) for f in report.findings]
-    return Score("kernelparity", name, seed, bool(findings), findings)
+    return Score("kernelparity", name, seed, bool(findings), findings, told_apart(name, report))
+
+
+def told_apart(name: str, report: Report) -> bool:
+    """Whether each of a triple's faults has a finding whose case touches that fault alone."""
+    if name not in TRIPLES:
+        return False
+    alone = set()
+    for finding in report.findings:
+        if isinstance(finding.case, EncodedCase):
+            case = decode_case(finding.case)
+            touched = [
+                trigger({**{n: t.copy() for n, t in case.tensors()}, **case.attrs})
+                for trigger in TRIPLES[name].triggers
+            ]
+            alone |= {touched.index(True)} if sum(touched) == 1 else set()
+    return len(alone) == 3
 
 
 def largest_input(example: Example) -> int:

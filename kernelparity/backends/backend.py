@@ -7,8 +7,11 @@ from typing import Self
 import msgspec
 
 from kernelparity.backends.child import Child, ChildFailed
-from kernelparity.backends.framing import Framing
-from kernelparity.backends.protocol import (
+from kernelparity.cases import Case, Outcome
+from kernelparity.encoding import encode_case
+from kernelparity.errors import CannotRun
+from kernelparity.protocol.framing import Framing
+from kernelparity.protocol.messages import (
     MAX_REPLY_SLACK,
     PROTOCOL,
     Greeting,
@@ -16,9 +19,6 @@ from kernelparity.backends.protocol import (
     Request,
     outcome_of,
 )
-from kernelparity.cases import Case, Outcome
-from kernelparity.encoding import encode_case
-from kernelparity.errors import CannotRun
 
 _START_SECONDS = 120
 _LEAST_SECONDS_PER_ELEMENT = 2e-6

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kernelparity.backends.backend import Launch
-from kernelparity.backends.framing import JsonLines, SizedMessagePack
 from kernelparity.errors import CannotRun
 from kernelparity.ports import tfjs
+from kernelparity.protocol.framing import JsonLines, SizedMessagePack
 
 TFJS_BACKENDS = ("tfjs-cpu", "tfjs-wasm", "tfjs-webgl", "tfjs-webgpu")
 BUILT_IN = ("reference", "wgpu", "xla", *TFJS_BACKENDS)

@@ -11,9 +11,9 @@ from typing import IO, cast
 
 import psutil
 
-from kernelparity.backends.framing import Framing
-from kernelparity.backends.protocol import MAX_LOG_BYTES
 from kernelparity.cases import Status
+from kernelparity.protocol.framing import Framing
+from kernelparity.protocol.messages import MAX_LOG_BYTES
 
 _PIPE_BYTES = 2**20
 _READ_BYTES = 2**16

@@ -61,6 +61,7 @@ class _Sums:
         unit = limits.eps / 2 + np.finfo(np.longdouble).eps
         additions = np.maximum(self._count - 1, 0)
         self._radius = np.where(exact, 0, additions * unit * (self._gains + self._losses))
+        self._unit = unit
         # Two terms have one order. Only a wider accumulator, rounding twice, can change their sum.
         self._has_leeway = self._count > (2 if profile == "strict" else 1)
 
@@ -72,8 +73,13 @@ class _Sums:
     def _holds(self, term_is: Array) -> Array:
         return self._per_bin(np.logical_or, term_is, False)
 
+    def _may_overflow(self, total: Array, on_that_side: Array) -> Array:
+        """Terms of the other sign only bring a partial sum back."""
+        additions = np.maximum(self._per_bin(np.add, on_that_side.astype(np.int64), 0) - 1, 0)
+        return np.asarray(total * (1 + additions * self._unit) > self._limits.max)
+
     def bands(self, allowance: Allowance) -> Iterator[Band]:
-        dtype, largest = self._expected.dtype, self._limits.max
+        dtype = self._expected.dtype
         has_nan = self._holds(np.isnan(self._terms))
         has_top, has_bottom = (self._holds(self._terms == end) for end in (np.inf, -np.inf))
         finite = ~(has_nan | has_top | has_bottom)
@@ -90,8 +96,10 @@ class _Sums:
             (self._expected == 0) & self._can_underflow & (self._count > 1)
         )
         # Whether a partial sum overflows depends on the order too.
-        rises = has_top | (self._has_leeway & (self._gains + self._radius > largest))
-        falls = has_bottom | (self._has_leeway & (self._losses + self._radius > largest))
+        rises = has_top | (self._has_leeway & (self._may_overflow(self._gains, self._terms > 0)))
+        falls = has_bottom | (
+            self._has_leeway & (self._may_overflow(self._losses, self._terms < 0))
+        )
         top = np.full_like(zero, np.inf)
         yield Band(allowance, top, top, rises & falls).only(rises & ~has_bottom & ~has_nan)
         yield Band(allowance, -top, -top, rises & falls).only(falls & ~has_top & ~has_nan)

@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from kernelparity.backends.protocol import Greeting, Reply, Request
 from kernelparity.files.case_files import CaseFile
 from kernelparity.files.vectors import Vector
+from kernelparity.protocol.messages import Greeting, Reply, Request
 
 # Each file's name, with what one JSON value of it may be.
 MODELS = {

@@ -11,11 +11,11 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from kernelparity.backends.protocol import Request
 from kernelparity.cases import Case, Outcome, Profile
 from kernelparity.comparison.verdict import Judge
 from kernelparity.encoding import Tensor, decode_tensor, encode_tensor
 from kernelparity.files.reading import MIB, blaming, check_format, open_unpacked
+from kernelparity.protocol.messages import Request
 from kernelparity.reports.model import Identity, Tier
 
 FORMAT = 1

@@ -81,6 +81,12 @@ def _extreme(rng: Rng, dtype: Dtype, count: int) -> Array:
     return rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, count, dtype, endpoint=True)
 
 
+def _narrow_limit(rng: Rng, dtype: Dtype, count: int) -> Array:
+    """Each just fits some narrower type, so a sum or a product of two does not."""
+    bits = rng.choice([7, 8, 15, 16, 24, 31, 31, 32, 53][: 6 if dtype == np.int32 else None])
+    return np.asarray(rng.integers(2 ** (bits - 1), 2**bits, count) * rng.choice([1, 1, -1]), dtype)
+
+
 def _tiny(rng: Rng, dtype: Dtype, count: int) -> Array:
     if dtype.kind == "f":
         bottom = np.finfo(dtype).minexp
@@ -94,6 +100,7 @@ STYLES: dict[str, Callable[[Rng, Dtype, int], Array]] = {
     "any magnitude": any_magnitude,
     "edges": _edges,
     "extreme": _extreme,
+    "narrow limit": _narrow_limit,
     "tiny": _tiny,
     "zeros": lambda rng, dtype, count: np.zeros(count, dtype),
 }

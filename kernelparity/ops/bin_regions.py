@@ -29,7 +29,7 @@ def bin_regions(case: Case, name: str) -> Regions:
         "values: a value equal to size": most >= size and bool((values == size).any()),
         "values: a value of size or more": most >= max(size, 0),
         "values: all values equal": values.size > 1 and least == most,
-        **{f"values: a value past {b} bits": max(most, -least) >= 2**b for b in (8, 16, 24, 31)},
+        **{f"values: a value past {b} bits": max(most, -least) >= 2**b for b in (8, 16, 24, 30)},
         **ladder("bins", "bin{s}", size),
         **ladder("count", "value{s} in one bin", _fullest_bin(values, size, least, most)),
         **_weight_regions(weights),

@@ -47,6 +47,7 @@ def edge_cases(name: str, index_dtype: str, **attrs: Any) -> Iterator[Case]:
                 [top, top, -top],
                 [2**24, 1],
                 [top // 512, 1],
+                [2**31 - 1] * 2,
                 [1, -1],
                 [0],
             ]
@@ -68,6 +69,8 @@ def sweeps(**fixed: Any) -> Iterator[Pins]:
     yield from sweep(bins=boundaries(), elements=9, spread="ends")
     yield from every_kind(elements=MILESTONES, bins=50)
     yield from every_kind(elements=70_003, bins=20_011)
+    crowded = partial(sweep, spread=("one bin", "inside"), weighted=BOTH, dtype="int32")
+    yield from crowded(elements=2**19 + 3, bins=20_011)
     yield from every_kind(elements=(301, 70_003), bins=2, spread="one bin")
     yield from every_kind(bins=MILESTONES[1:], elements=2000, spread="past")
     orders = "shuffled", "sorted", "runs"
@@ -76,6 +79,7 @@ def sweeps(**fixed: Any) -> Iterator[Pins]:
     yield from weighted(weights=WEIGHTS, dtype=NUMBER_DTYPES, elements=(5, 1299))
     yield from sweep(rare=RARE_VALUES, position=PLACES, elements=(35, 5003), bins=100)
     yield from sweep(rare="wraps", bits=(8, 16, 24, 30), elements=(1, 301), bins=5)
+    yield from weighted(weights="narrow limit", dtype=NUMBER_DTYPES[:2], elements=range(20, 32))
     floats = NUMBER_DTYPES[2:]
     yield from weighted(rare_weight=RARE_WEIGHTS, position=PLACES, elements=5003, dtype=floats)
     yield from weighted(elements=2**20 + 1, bins=1, dtype="float32")

@@ -86,7 +86,7 @@ def _valid(draw: Draw) -> Case:
 
     def make(n: int) -> Array:
         first, second = parts(draw.rng, np.finfo(dtype).dtype, n)
-        swapped = draw.rng.integers(0, 2, n, bool)
+        swapped = draw.rng.random(n) < draw.pick("swapped", (0, 0.5, 0.5, 1))
         return _complex(np.where(swapped, second, first), np.where(swapped, first, second))
 
     x = arranged(draw, count, make)
@@ -137,7 +137,8 @@ def _element_regions(x: Array) -> dict[str, Array]:
 
 def _sweeps() -> Iterator[Pins]:
     sweep = partial(grid, dtype=COMPLEX_DTYPES, parts="ordinary", order="shuffled", rare="none")
-    yield from sweep(parts=list(_PARTS), elements=(1, 7, 3001))
+    yield from sweep(parts=list(_PARTS), elements=(1, 7, 3001), swapped=0.5)
+    yield from sweep(parts=("one zero", "close", "one special"), elements=(3, 301), swapped=(0, 1))
     yield from sweep(parts=("any magnitude", "close", "close ordinary"), elements=70_003)
     yield from sweep(elements=(*boundaries(), *MILESTONES))
     yield from sweep(elements=(301, 20_011), rare=list(_RARE), position=PLACES)

@@ -63,6 +63,7 @@ def _regions(case: Case) -> Regions:
         "flags: binary_output": case["binary_output"],
         "flags: binary_output off": not case["binary_output"],
         **bin_regions(case, "input"),
+        "values: a value past 31 bits": values.size > 0 and int(values.max()) >= 2**31,
         "invalid: an input of rank 3 or more": values.ndim > 2,
         "invalid: weights of another shape": 0 < weights.size == values.size
         and weights.shape != values.shape,
@@ -81,6 +82,7 @@ def _sweeps() -> Iterator[Pins]:
     odd_weights = "with zeros", "edges", "zeros"
     yield from binary(elements=8, bins=3, weighted=True, weights=odd_weights, dtype=NUMBER_DTYPES)
     yield from binary(elements=(256, 1299, 65_536), bins=(1, 301, 70_003))
+    yield from binary(elements=40, bins=boundaries(256)[3::2], spread="ends")
     matrix = partial(telling, rank=2, binary=False)
     yield from matrix(rows=(0, 1, 2), elements=(0, 1, 2), bins=(0, 2), binary=BOTH)
     yield from matrix(rows=boundaries(), elements=2, bins=3)
@@ -88,6 +90,7 @@ def _sweeps() -> Iterator[Pins]:
     yield from matrix(rows=2, bins=boundaries(), elements=9, spread="ends")
     yield from matrix(rows=MILESTONES, elements=2, bins=3, weighted=BOTH, binary=BOTH)
     yield from matrix(rows=(33, 301), elements=(35, 301), bins=(35, 301), weighted=BOTH)
+    yield from matrix(rows=(70, 1100), elements=1100, bins=70, weighted=False, dtype="int32")
     yield from matrix(rows=2, elements=MILESTONES, bins=2, spread="one bin", weighted=BOTH)
     hard_sums = partial(matrix, weights=("wide", "edges", "extreme", "tiny"), dtype=NUMBER_DTYPES)
     yield from hard_sums(rows=4, elements=35, bins=9, weighted=True)

@@ -99,6 +99,13 @@ def _scaled(scale: str, close: bool) -> Style:
     return make
 
 
+def _unit_step(rng: Rng, dtype: Dtype, lengths: Array) -> Columns:
+    """The default delta, which ports treat apart, between ends that are not whole."""
+    starts = rng.integers(-20, 20, len(lengths)) / rng.choice([1, 4, 10])
+    deltas = np.full(len(lengths), rng.choice([1, 1, -1]), dtype)
+    return _reaching(rng, lengths, starts.astype(dtype), deltas, close=False)
+
+
 def _absorbed(rng: Rng, dtype: Dtype, lengths: Array) -> Columns:
     """Steps near half an ULP of the start, which round to even, to nothing, or across a binade."""
     count = len(lengths)
@@ -139,6 +146,7 @@ FLOAT_STYLES: dict[str, Style] = {
     "any, near multiples": _scaled("any", close=True),
     "huge": _scaled("top", close=False),
     "tiny": _scaled("bottom", close=False),
+    "unit steps": _unit_step,
     "absorbed": _absorbed,
     "long steps": _long_step,
 }

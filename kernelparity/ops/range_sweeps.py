@@ -63,6 +63,8 @@ def sweeps() -> Iterator[Pins]:
     yield from _exact(rows=boundaries(), length=2)
     yield from _exact(rows=boundaries(2**12), length=3, lengths="up to")
     yield from _exact(length=boundaries(), rows=(1, 3))
+    yield from _exact(rows=(70, 301), length=(1100, 4200), dtype="int32")
+    yield from _exact(rows=range(2, 7), length=range(1, 7), lengths="up to")
     every_dtype = partial(_exact, dtype=NUMBER_DTYPES)
     yield from every_dtype(rows=MILESTONES, length=3, lengths="up to")
     yield from every_dtype(length=MILESTONES, rows=2)

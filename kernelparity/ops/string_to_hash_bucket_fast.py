@@ -136,6 +136,7 @@ def _sweeps() -> Iterator[Pins]:
     yield from _short(buckets="power of two", power=range(1, 63, 3), elements=9)
     yield from _short(buckets="any", bits=_BUCKET_BITS, elements=4000)
     yield from _short(elements=boundaries())
+    yield from _equal(elements=1030, length=[2**bits for bits in range(3, 11)])
     yield from _plain(elements=MILESTONES[:-1], lengths="mixed")
     yield from _short(elements=5003, rare=_RARE, position=PLACES, content="letters")
     yield from _short(rank=range(9), elements=(0, 1, 24, 1260))

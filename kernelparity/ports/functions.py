@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from kernelparity.backends.protocol import PROTOCOL, Greeting, Reply, Request
-from kernelparity.backends.serving import Answerer, printable
 from kernelparity.capabilities import Capabilities
 from kernelparity.cases import Array, dtype_name, function_name
 from kernelparity.encoding import DTYPES, decode_case, encode_tensor
 from kernelparity.errors import CannotRun
-from kernelparity.ports.layouts import lay_out
+from kernelparity.ports.layouts import laid_out
+from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, Request
+from kernelparity.protocol.serving import Answerer, printable
 
 # Larger results are not kept to be looked at again: they would double the memory.
 _MOST_WATCHED_BYTES = 2**22
@@ -53,7 +53,7 @@ class _Caller:
 
     def __call__(self, request: Request) -> Reply:
         case = decode_case(request)
-        handed = case.having(**{name: lay_out(t, case.layout) for name, t in case.tensors()})
+        handed = laid_out(case)
         watched = list(zip(case.tensors(), handed.tensors(), strict=True))
         reply, results = self._call(request, {**handed.inputs, **handed.attrs})
         mutated = [name for (name, before), (_, after) in watched if not _same(before, after)]

@@ -1,11 +1,20 @@
-"""Writable copies of a tensor that hold the same values and lie differently in memory."""
+"""Writable copies of a case's tensors that hold the same values and lie differently in memory."""
+
+import itertools
 
 import numpy as np
 
-from kernelparity.cases import Array, Layout
+from kernelparity.cases import Array, Case, Layout
+
+_MIXED: tuple[Layout, ...] = ("transposed", "strided", "contiguous")
 
 
-def lay_out(tensor: Array, layout: Layout) -> Array:
+def laid_out(case: Case) -> Case:
+    layouts = itertools.cycle(_MIXED if case.layout == "mixed" else [case.layout])
+    return case.having(**{name: _lay_out(tensor, next(layouts)) for name, tensor in case.tensors()})
+
+
+def _lay_out(tensor: Array, layout: Layout) -> Array:
     if layout == "contiguous" or tensor.ndim == 0:
         return tensor.copy()
     if layout == "transposed":

@@ -2,9 +2,9 @@
 
 import sys
 
-from kernelparity.backends.serving import serve
 from kernelparity.importing import load_module
 from kernelparity.ports.functions import host
+from kernelparity.protocol.serving import serve
 
 if __name__ == "__main__":
     serve(lambda: host(load_module(sys.argv[1]), sys.argv[2:], {}))

@@ -3,10 +3,10 @@
 import sys
 
 from kernelparity import gpu_wgpu
-from kernelparity.backends.protocol import Greeting
-from kernelparity.backends.serving import Answerer, serve
 from kernelparity.errors import CannotRun
 from kernelparity.ports.functions import host
+from kernelparity.protocol.messages import Greeting
+from kernelparity.protocol.serving import Answerer, serve
 
 
 def _start(adapter: str, *ops: str) -> tuple[Greeting, Answerer]:

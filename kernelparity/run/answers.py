@@ -8,8 +8,6 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from kernelparity.backends.protocol import PROTOCOL, Greeting, Reply, outcome_of
-from kernelparity.backends.serving import printable
 from kernelparity.capabilities import Capabilities
 from kernelparity.cases import Outcome
 from kernelparity.encoding import decode_case
@@ -18,6 +16,8 @@ from kernelparity.files.plain_cases import case_from_plain, encoded_to_plain
 from kernelparity.files.reading import blaming
 from kernelparity.files.vectors import Origin, Vector, expected_of, numbered_lines, read_vectors
 from kernelparity.ops.registry import find_op
+from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, outcome_of
+from kernelparity.protocol.serving import printable
 from kernelparity.reports.merge import Bundle, merge
 from kernelparity.reports.model import Identity, Report, Result
 from kernelparity.run.findings import bundle_of

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from kernelparity.backends.protocol import Greeting
 from kernelparity.errors import CannotRun
 from kernelparity.files.pinned import Pinned
+from kernelparity.protocol.messages import Greeting
 from kernelparity.reports.model import Identity, Report
 from kernelparity.run.ledger import Ledger
 from kernelparity.run.pool import Pool

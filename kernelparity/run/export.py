@@ -11,12 +11,12 @@ from kernelparity.capabilities import Capabilities
 from kernelparity.encoding import encode_case
 from kernelparity.errors import CannotRun
 from kernelparity.files.vectors import FORMAT, Origin, Vector, accepted_of
-from kernelparity.generation.plan import plan
 from kernelparity.reports.storage import write_atomically
 from kernelparity.run.preparation import check_writable, hypothesis_kept_aside
 from kernelparity.run.settings import Settings
 from kernelparity.run.tasks import counted_tasks
 from kernelparity.run.worker import Worker
+from kernelparity.search.plan import plan
 from kernelparity.search.trials import Question, answer_bound, ask
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterator, Sequence
 
 from kernelparity.cases import Case, Outcome
-from kernelparity.generation.plan import Batch, Recipe, kept, plan
 from kernelparity.run.recorded import recorded
+from kernelparity.search.plan import Batch, Recipe, kept, plan
 from kernelparity.search.trials import Question, Rig, Skip, fit
 
 _ANSWER_BYTES = 100 * 2**20

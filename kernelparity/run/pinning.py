@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from kernelparity.cases import Case
 from kernelparity.encoding import decode_case
 from kernelparity.files.pinned import Pinned
-from kernelparity.generation.plan import kept
 from kernelparity.reports.model import Flakiness, Stale
 from kernelparity.search.examples import describe
 from kernelparity.search.faults import Fault
 from kernelparity.search.investigation import specimen_of
+from kernelparity.search.plan import kept
 from kernelparity.search.survey import Mismatch, mismatch_of
 from kernelparity.search.trials import MOST_LOST, Rig, Skip, Trial
 

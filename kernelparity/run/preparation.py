@@ -8,12 +8,12 @@ from typing import Any
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from kernelparity.backends.serving import printable
 from kernelparity.errors import CannotRun
 from kernelparity.files.known import assign_backends, read_known
 from kernelparity.files.pinned import Pinned, past_cases
 from kernelparity.ops.registry import select_ops
 from kernelparity.oracle.client import OracleName, choose_oracle
+from kernelparity.protocol.serving import printable
 from kernelparity.run.settings import Settings
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from kernelparity.backends.protocol import Greeting
+from kernelparity.protocol.messages import Greeting
 from kernelparity.run.settings import Settings
 from kernelparity.run.tasks import Task, counted_tasks, round_of
 

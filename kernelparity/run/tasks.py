@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kernelparity.files.pinned import Pinned
-from kernelparity.generation.plan import Batch, derive_seed
 from kernelparity.run.settings import Settings
+from kernelparity.search.plan import Batch, derive_seed
 
 _MOST_DRAWS = 2000
 

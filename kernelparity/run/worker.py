@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from kernelparity.backends.backend import Backend
 from kernelparity.backends.catalog import REFERENCE_MODULE
-from kernelparity.backends.protocol import Greeting
 from kernelparity.oracle.client import Oracle
+from kernelparity.protocol.messages import Greeting
 from kernelparity.reports.merge import Bundle
 from kernelparity.reports.model import Identity, Result
 from kernelparity.run.findings import bundle_of

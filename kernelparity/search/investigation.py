@@ -95,12 +95,17 @@ class Investigation:
         self._repeats = self._repeat(question, _REPEATS)
         if not all(self._repeats):
             return None
-        smallest = self._shrink(question.case, self._fails_now, _TRIALS)
-        if self._rig.is_exhausted:
-            return self._specimen()
-        if isinstance(smallest, Skip) or not self._fails_fresh(smallest):
-            return None
-        return self._specimen() if all(self._repeat(smallest, _REPEATS)) else None
+        # If the first result does not hold up, some flaky fault may have led the shrinking astray.
+        for fails in self._fails_now, self._fails_thrice:
+            smallest = self._shrink(question.case, fails, _TRIALS)
+            if self._rig.is_exhausted:
+                return self._specimen()
+            assert isinstance(smallest, Question)
+            if self._fails_fresh(smallest) and all(self._repeat(smallest, _REPEATS)):
+                return self._specimen()
+            if not self._fails_fresh(question):
+                break
+        return None
 
     def shrink_in_place(self, case: Case) -> Trial | None:
         """Just the shrinking, in the process as it is. None if no smaller case fails."""
@@ -117,6 +122,9 @@ class Investigation:
 
     def _fails_now(self, question: Question) -> bool:
         return self._shows(self._rig.run(question))
+
+    def _fails_thrice(self, question: Question) -> bool:
+        return all(self._fails_now(question) for _ in range(3))
 
     def _fails_fresh(self, question: Question, earlier: Sequence[Case] = ()) -> bool:
         return not self._rig.is_exhausted and self._shows(

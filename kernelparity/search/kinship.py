@@ -10,6 +10,7 @@ from kernelparity.search.places import Spot
 
 # A failure that shows under more separate conditions than this is taken for one broad fault.
 _MOST_KIN = 3
+_SMALL = 24  # elements, in all of a case's inputs
 
 
 class Ground(NamedTuple):
@@ -21,11 +22,21 @@ class Ground(NamedTuple):
 
 
 def common_grounds(first: Fault, second: Fault, evidence: Evidence) -> Iterator[Ground]:
-    if first.specimen.is_steady == second.specimen.is_steady:
+    if first.specimen.is_steady == second.specimen.is_steady and _of_like_size(first, second):
         for mine, theirs in product(first.conditions, second.conditions):
             if not evidence.unchecked_rules(mine ^ theirs):
                 shared = mine & (theirs | second.specimen.clue) | theirs & first.specimen.clue
                 yield Ground(shared, mine, theirs)
+                if mine <= theirs or theirs <= mine:
+                    yield Ground(mine & theirs, mine, theirs)
+
+
+def _of_like_size(first: Fault, second: Fault) -> bool:
+    """A case that will not shrink to near the other's size needs something else."""
+    if not all(fault.specimen.shrunk and fault.specimen.is_steady for fault in (first, second)):
+        return True
+    small, large = sorted(fault.specimen.case.elements for fault in (first, second))
+    return large <= max(_SMALL, 8 * small)
 
 
 def _is_one_fault(ground: Ground, others: Sequence[Spot], evidence: Evidence) -> bool:

@@ -19,6 +19,8 @@ from kernelparity.search.trials import answer_bound
 
 _MOST_ROUNDS = 6
 _FEW_ELEMENTS = 10
+# A plain attribute. With a count as small as 2, a wrong answer is often right by luck.
+_ROUND = 1000
 _MOST_WORK = 2**25
 _SMALL_ANSWER = 16  # past this, no step may make the answer larger
 
@@ -143,7 +145,7 @@ class _Shrinker:
             if isinstance(value, bool):
                 attempt(False)
             elif isinstance(value, int):
-                if not (value > 1000 and attempt(1000)):
+                if not (value == _ROUND or (value > _ROUND and attempt(_ROUND))):
                     reducers.simplify_integer(value, attempt)
             elif isinstance(value, bytes):
                 reducers.simplify_string(value, attempt)

@@ -7,12 +7,12 @@ from functools import partial
 
 from kernelparity.cases import Case
 from kernelparity.comparison.verdict import Judge
-from kernelparity.generation.plan import Recipe
 from kernelparity.ops.record import Op
 from kernelparity.reports.model import Example, Result
 from kernelparity.search.error_pictures import ErrorPictures
 from kernelparity.search.examples import example_of, max_ulp
 from kernelparity.search.places import Place, Spot, region_names
+from kernelparity.search.plan import Recipe
 from kernelparity.search.trials import Skip, Symptom, Trial
 
 # Larger cases are not kept, but made again from their recipes.

@@ -1,9 +1,9 @@
 import json
 from itertools import islice
 
-from kernelparity.backends.protocol import Greeting
 from kernelparity.capabilities import Capabilities
 from kernelparity.files.case_files import case_file_bytes, read_case
+from kernelparity.protocol.messages import Greeting
 from kernelparity.reports.storage import load
 from kernelparity.run.schedule import Timed
 from kernelparity.run.settings import Settings

@@ -4,10 +4,10 @@ import json
 import msgspec
 import pytest
 
-from kernelparity.backends.protocol import Request
 from kernelparity.encoding import decode_tensor
 from kernelparity.files.vectors import read_vectors
 from kernelparity.ports.functions import host
+from kernelparity.protocol.messages import Request
 from kernelparity.reports.storage import load
 from tests.cli import faulty_port
 from tests.cli.running import QUICK, WITHOUT_TENSORFLOW, kernelparity

@@ -7,10 +7,10 @@ from kernelparity.errors import CannotRun
 from kernelparity.files.accepting import accept, entry_text
 from kernelparity.files.case_files import INLINE_ELEMENTS, StoredCase
 from kernelparity.files.known import read_known
-from kernelparity.generation.plan import Batch, plan
 from kernelparity.ops.registry import BUILT_IN_OPS
 from kernelparity.reports.model import Identity, Stale
 from kernelparity.reports.storage import load
+from kernelparity.search.plan import Batch, plan
 from tests.files.stored import FORMAT_1, stored_finding
 
 FOLDER = FORMAT_1 / "report"

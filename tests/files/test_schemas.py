@@ -6,9 +6,9 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from kernelparity import reference
-from kernelparity.backends.protocol import Request
 from kernelparity.files.schemas import MODELS, schema_of
 from kernelparity.ports.functions import host
+from kernelparity.protocol.messages import Request
 from tests.files.stored import FORMAT_1
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -7,9 +7,9 @@ from typing import BinaryIO
 
 import msgspec
 
-from kernelparity.backends.framing import HEADER_BYTES, SizedMessagePack
-from kernelparity.backends.protocol import PROTOCOL, Greeting, Reply, Request
 from kernelparity.errors import CannotRun
+from kernelparity.protocol.framing import HEADER_BYTES, SizedMessagePack
+from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, Request
 
 Answerer = Callable[[Request], Reply]
 

@@ -1,0 +1,42 @@
+# `make report` and `make test` set up all that they need. Nothing has to be installed beforehand.
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: report test lint packaging vectors constraints
+
+report: $(INSTALLED)
+	$(BIN)/python .ci/system_packages.py adapter
+	$(BIN)/kernelparity check
+
+test: $(INSTALLED)
+	$(BIN)/python .ci/system_packages.py adapter tests
+	$(MAKE) --no-print-directory node_modules/.package-lock.json
+	$(BIN)/pytest -n auto --dist loadfile --kernelparity-out kernelparity-report
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The main job, from a wheel and from a git URL, outside the checkout and without TensorFlow.
+packaging: $(INSTALLED)
+	$(BIN)/python .ci/system_packages.py adapter
+	bash .ci/packaging
+
+# Records TensorFlow's answers again, for where TensorFlow is not installed.
+vectors: $(INSTALLED)
+	$(BIN)/kernelparity export --oracle tensorflow --profile strict --cases 1200 \
+		--max-elements 160 --out oracle/vectors.jsonl.gz
+
+constraints: $(INSTALLED)
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(INSTALLED): pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv || { $(PYTHON) .ci/system_packages.py venv && $(PYTHON) -m venv .venv; }
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[tensorflow-cpu,dev]'
+	touch $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund

@@ -1,0 +1,51 @@
+"""python -m benchmarks.power: every figure of docs/figures.md's bug-finding table, in one run."""
+
+import argparse
+import multiprocessing
+import os
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+
+import msgspec
+
+from benchmarks.power.rounds import OPS, Round, play
+from benchmarks.power.summary import summary
+from benchmarks.power.throughput import throughput
+from benchmarks.power.trials import Score
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fault-seeds", type=int, default=5)
+    parser.add_argument("--correct-seeds", type=int, default=50)
+    parser.add_argument("--plain-seeds", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--log", type=Path, help="keep the scores here, and go on from those kept")
+    arguments = parser.parse_args()
+
+    log, decoder = arguments.log, msgspec.json.Decoder(tuple[Round, list[Score]])
+    played = dict(decoder.decode_lines(log.read_bytes())) if log and log.exists() else {}
+    rounds = [
+        Round(corpus, op, seed)
+        for corpus, seeds in (
+            ("faults", arguments.fault_seeds),
+            ("deep", 1),
+            ("plain", arguments.plain_seeds),
+            ("correct", arguments.correct_seeds),
+        )
+        for seed in range(seeds)
+        for op in OPS
+    ]
+    with ProcessPoolExecutor(arguments.jobs, multiprocessing.get_context("spawn")) as pool:
+        pending = {pool.submit(play, round): round for round in rounds if round not in played}
+        for future in as_completed(pending):
+            played[pending[future]] = future.result()
+            if log:
+                with log.open("ab") as file:
+                    file.write(msgspec.json.encode((pending[future], future.result())) + b"\n")
+    print(*summary([score for round in rounds for score in played[round]]), sep="\n", flush=True)
+    print(*throughput(), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

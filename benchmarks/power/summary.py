@@ -1,0 +1,44 @@
+"""The scores, as lines to print."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+
+from benchmarks.corpus import CORRECT_PORTS, FAULTS, TRIPLES
+from benchmarks.power.trials import Score
+
+SMALL = 8
+
+
+def summary(scores: Sequence[Score]) -> Iterator[str]:
+    on_faults = [score for score in scores if score.port in FAULTS]
+    for suite, tier, seed in sorted({(s.suite, FAULTS[s.port].tier, s.seed) for s in on_faults}):
+        run = [
+            s for s in on_faults if (s.suite, FAULTS[s.port].tier, s.seed) == (suite, tier, seed)
+        ]
+        missed = [score.port for score in run if not score.caught]
+        names = f"; missed {', '.join(missed)}" if missed and suite != "plain" else ""
+        yield f"{suite}, {tier} faults, seed {seed}: {len(run) - len(missed)} of {len(run)}{names}"
+
+    correct = [score for score in scores if score.port in CORRECT_PORTS]
+    alarms = [f"{score.port} on seed {score.seed}" for score in correct if score.caught]
+    seeds = len({score.seed for score in correct})
+    yield f"false alarms: {len(alarms)} in {len(correct)} runs, on {seeds} seeds {alarms or ''}"
+
+    whole = {score.port: score.findings for score in on_faults if score.findings}
+    if counts := [len(findings) for findings in whole.values()]:
+        many = {port: len(findings) for port, findings in whole.items() if len(findings) > 3}
+        yield (
+            f"findings for one fault: median {statistics.median(counts):g}, "
+            f"mean {statistics.mean(counts):.2f}, most {max(counts)} {many or ''}"
+        )
+    sizes = {port: min(size for *_, size in findings) for port, findings in whole.items()}
+    large = {
+        port: size for port, size in sizes.items() if size > max(SMALL, 2 * FAULTS[port].needs)
+    }
+    yield (
+        f"shrunk to {SMALL} elements, or twice what the fault needs: "
+        f"{len(sizes) - len(large)} of {len(sizes)} {large or ''}"
+    )
+    triples = [score for score in scores if score.port in TRIPLES]
+    lumped = [score.port for score in triples if not score.told_apart]
+    yield f"three faults told apart: {len(triples) - len(lumped)} of {len(triples)} {lumped or ''}"

@@ -1,0 +1,1 @@
+"""The pipe between the runner and a backend: its messages, their framing, and the child's loop."""

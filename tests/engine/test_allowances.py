@@ -1,0 +1,158 @@
+"""Each allowance, just inside and just outside. The expected answers are TensorFlow's."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from kernelparity.capabilities import Capabilities
+from kernelparity.cases import Case, Outcome
+from kernelparity.floats import from_ordinal, ordinal
+from kernelparity.ops.registry import find_op
+
+F32 = np.finfo(np.float32)
+NAN, INF, TINY, TOP = np.nan, np.inf, float(F32.tiny), float(F32.max)
+
+
+def floats(*values):
+    return np.array(values, np.float32)
+
+
+def steps(values, count):
+    return from_ordinal(ordinal(values) + count, values.dtype)
+
+
+@pytest.fixture
+def judged(worker):
+    """The allowances that a changed answer needs, or the kind of its mismatch."""
+
+    def judge(name, case, change, profile):
+        op = find_op(name)
+        expected = worker.oracle.answer(op, case, 1000)
+        if isinstance(change, Outcome):
+            actual = change
+        else:
+            last = change(expected.outputs[-1]) if callable(change) else floats(change)
+            actual = replace(expected, outputs=(*expected.outputs[:-1], last))
+        verdict = op.judge(profile, Capabilities())(case, expected, actual)
+        return verdict.kind or " ".join(sorted(verdict.allowances)) or "exact"
+
+    return judge
+
+
+def magnitude(real, imaginary):
+    return Case({"x": floats(real, imaginary).view(np.complex64)})
+
+
+@pytest.mark.parametrize(
+    ("parts", "answer", "strict", "portable"),
+    [
+        ((3, 4), 5, "exact", "exact"),
+        ((3, 4), lambda y: steps(y, -1), "abs-ulp", "abs-ulp"),
+        ((3, 4), lambda y: steps(y, 2), "value", "abs-ulp"),
+        ((3, 4), lambda y: steps(y, 4), "value", "abs-ulp"),
+        ((3, 4), lambda y: steps(y, 5), "value", "value"),
+        ((3, 4), lambda y: steps(y, -5), "value", "value"),
+        ((3, 4), -5, "value", "value"),
+        ((3, 4), NAN, "value", "value"),
+        ((3, 4), lambda y: y.astype(float), "dtype", "dtype"),
+        ((3, 4), lambda y: y[0, ...], "shape", "shape"),
+        ((0, 0), -0.0, "value", "value"),
+        ((0, 0), 1e-45, "value", "value"),
+        ((NAN, 1), -NAN, "exact", "exact"),
+        ((NAN, 1), INF, "value", "value"),
+        ((INF, 1), TOP, "value", "value"),
+        ((TOP, 0), INF, "value", "abs-ulp"),
+        ((steps(floats(TOP), -3)[0], 0), INF, "value", "abs-ulp"),
+        ((steps(floats(TOP), -4)[0], 0), INF, "value", "value"),
+        ((TOP, 9.18e34), TOP, "value", "abs-ulp"),
+        ((3e38, 3e38), TOP, "value", "value"),
+        ((3e-40, 4e-40), 5e-40, "value", "subnormals"),
+        ((3e-40, 4e-40), 5.001e-40, "value", "value"),
+        ((2e-38, 1e-38), 2.236068e-38, "value", "subnormals"),
+        ((2e-38, 1e-38), 2.1e-38, "value", "value"),
+    ],
+)
+def test_a_magnitude(judged, parts, answer, strict, portable):
+    assert judged("ComplexAbs", magnitude(*parts), answer, "strict") == strict
+    assert judged("ComplexAbs", magnitude(*parts), answer, "portable") == portable
+
+
+@pytest.mark.parametrize(
+    ("weights", "answer", "strict", "portable"),
+    [
+        # The bound here is 2 * 2^-24 * (2e8 + 1) = 23.84, round the exact sum of 1.
+        ((1e8, 1, -1e8), 1, "sum-order", "sum-order"),
+        ((1e8, 1, -1e8), 24.8, "sum-order", "sum-order"),
+        ((1e8, 1, -1e8), 24.9, "value", "value"),
+        ((1e8, 1, -1e8), -22.9, "value", "value"),
+        ((1, 2, 3), lambda y: steps(y, 1), "value", "value"),
+        ((1,) * 5000, 4999, "value", "value"),
+        ((0.1,), lambda y: steps(y, 1), "value", "value"),
+        ((1, 2**-24), lambda y: steps(y, 1), "value", "sum-order"),
+        ((1, 2**-24), lambda y: steps(y, 2), "value", "value"),
+        ((-0.0,), -0.0, "value", "value"),
+        ((1, -1, 2, -2), -0.0, "value", "value"),
+        ((TOP, TOP, -TOP), TOP, "sum-order", "sum-order"),
+        ((TOP, TOP, -TOP, -TOP), NAN, "sum-order", "sum-order"),
+        ((TOP, TOP, -TOP), NAN, "value", "value"),
+        ((TOP, TOP, TOP), TOP, "value", "value"),
+        ((INF, 1, 1), NAN, "value", "value"),
+        ((NAN, 1, 1), 2, "value", "value"),
+        ((1e-40,), 1e-40, "value", "subnormals"),
+        ((1e-40,), 2e-40, "value", "value"),
+        ((2e-38, -1.5e-38), 5e-39, "value", "subnormals"),
+        ((2e-38, -1.5e-38), 3e-38, "value", "value"),
+    ],
+)
+def test_a_sum(judged, weights, answer, strict, portable):
+    inputs = np.zeros(len(weights), np.int32), np.array(1, np.int32), floats(*weights)
+    case = Case(dict(zip(("arr", "size", "weights"), inputs, strict=True)))
+    assert judged("Bincount", case, answer, "strict") == strict
+    assert judged("Bincount", case, answer, "portable") == portable
+
+
+def ranged(*values):
+    return Outcome("ok", (np.array([0, len(values)]), floats(*values)))
+
+
+def closed_form(values):
+    return np.arange(values.size, dtype=np.float32) * np.float32(0.1)
+
+
+@pytest.mark.parametrize(
+    ("row", "answer", "strict", "portable"),
+    [
+        ((0, 1000, 0.1), closed_form, "value", "range-rounding"),
+        # The fourth value may be 5 * 2^-24 * 0.3 from exact, which is 3 ULP. TensorFlow's is 0.25.
+        ((0, 0.35, 0.1), lambda y: steps(y, np.array([0, 0, 0, 2])), "value", "range-rounding"),
+        ((0, 0.35, 0.1), lambda y: steps(y, np.array([0, 0, 0, 3])), "value", "value"),
+        ((0.1, 0.15, 0.1), lambda y: steps(y, 1), "value", "value"),
+        ((1, 3, 1), ranged(1, 2 + 2**-22), "value", "value"),
+        ((0, 0.3, 0.1), ranged(0, 0.1, 0.2, 0.3), "value", "value"),
+        ((-0.0, 1, 1), ranged(0.0), "value", "range-rounding"),
+        ((0, 1, 1), ranged(-0.0), "value", "value"),
+        ((0, 1e-40, 1), ranged(0), "value", "subnormals"),
+        ((0, 1e-40, 1), ranged(0, 1), "value", "value"),
+        ((0, TINY, TINY / 2), ranged(0, TINY / 2), "accepted", "subnormals"),
+        ((0, TINY, TINY / 2), ranged(0), "accepted", "accepted"),
+        ((0, 1, 0), ranged(), "accepted", "accepted"),
+        ((0, 1, 1), Outcome("rejected"), "rejected", "rejected"),
+        ((0, 1, 0), Outcome("rejected", message="in other words"), "exact", "exact"),
+    ],
+)
+def test_a_range(judged, row, answer, strict, portable):
+    inputs = dict(zip(("starts", "limits", "deltas"), floats(*row)[:, None], strict=True))
+    case = Case(inputs, {"Tsplits": np.dtype("int64")})
+    assert judged("RaggedRange", case, answer, "strict") == strict
+    assert judged("RaggedRange", case, answer, "portable") == portable
+
+
+def test_one_wrong_element_is_found_after_a_million_forgiven_ones(judged):
+    def off(y):
+        distances = np.ones(y.size, np.int64)
+        distances[-1] = 5
+        return steps(y, distances)
+
+    case = Case({"x": np.full(2**20, 3 + 4j, np.complex64)})
+    assert judged("ComplexAbs", case, off, "portable") == "value"

@@ -1,0 +1,51 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from kernelparity.capabilities import Capabilities
+from kernelparity.cases import Outcome
+from kernelparity.ops.registry import BUILT_IN_OPS
+from kernelparity.search.places import locate, region_names
+from kernelparity.search.plan import Batch, plan
+
+every_op = pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
+PRINT_KEYS = """
+{prelude}
+from kernelparity.search.plan import *
+from kernelparity.ops.registry import BUILT_IN_OPS
+for op in BUILT_IN_OPS:
+    recipes = plan(op, Capabilities(), Batch(7, 60, "quick"))
+    print([case.key for recipe in recipes if (case := recipe())])
+"""
+
+
+@every_op
+def test_the_fixed_cases_and_sweeps_alone_reach_every_region(op):
+    reached, case = set(), None
+    for case in filter(
+        None, (recipe() for recipe in plan(op, Capabilities(), Batch(1, 0, "standard")))
+    ):
+        reached |= locate(op, case, Outcome("ok")).touched
+    assert [r for r in region_names(op, case) if r not in reached and "oracle" not in r] == []
+
+
+@every_op
+def test_most_drawn_cases_are_valid_and_differ_and_some_are_invalid(worker, op):
+    recipes = plan(op, Capabilities(), Batch(2, 300, "standard", fixed=False, swept=False))
+    cases = [recipe() for recipe in recipes]
+    rejected = sum(worker.oracle.answer(op, case, 10**6).status == "rejected" for case in cases)
+    assert len({case.key for case in cases}) > 240
+    assert 20 <= rejected <= 40 if op.invalid else rejected == 0
+
+
+def test_cases_do_not_depend_on_loaded_modules_or_on_the_hash_seed(tmp_path):
+    # Hypothesis mines the constants of the user's own modules for its draws.
+    (tmp_path / "mined.py").write_text(f"NUMBERS = {list(range(100, 4000, 7))}")
+
+    def keys(prelude, **environment):
+        command = [sys.executable, "-c", PRINT_KEYS.format(prelude=prelude)]
+        return subprocess.check_output(command, cwd=tmp_path, env=os.environ | environment)
+
+    assert keys("", PYTHONHASHSEED="1") == keys("import mined", PYTHONHASHSEED="2", CI="true")

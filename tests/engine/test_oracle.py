@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from kernelparity.capabilities import Capabilities
+from kernelparity.cases import Case
+from kernelparity.ops.registry import BUILT_IN_OPS, find_op
+from kernelparity.oracle.quirks import find_quirk
+from kernelparity.run.recorded import RECORDED, recorded
+from kernelparity.search.trials import Skip, ask
+
+
+def dense(values, size):
+    inputs = {"input": np.array(values), "size": np.array(size), "weights": np.empty(0)}
+    return Case(inputs, {"binary_output": False})
+
+
+@pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
+def test_the_recorded_vectors_still_match_tensorflow(worker, op):
+    judge, vectors = op.judge("strict", Capabilities()), list(recorded(op))
+    assert len(vectors) >= 1000
+    for case, answer in vectors:
+        assert judge(case, answer, worker.oracle.answer(op, case, 1000)).kind is None
+
+
+def test_the_recorded_vectors_stay_small():
+    assert len(RECORDED.read_bytes()) <= 2_000_000
+
+
+def test_a_quirk_is_real_and_is_counted_apart(worker):
+    op, case = find_op("DenseBincount"), dense([[-(2**32), 1]], 2)
+    assert worker.oracle.answer(op, case, 2).status == "ok"
+    assert worker.oracle.answer(op, dense([-(2**32), 1], 2), 2).status == "rejected"
+    judge = op.judge("portable", Capabilities())
+    assert ask(worker.oracle, op, judge, case) == Skip("quirk", "unchecked-negative")
+    assert find_quirk(op.name, dense([[-1, 1]], 2)) is None
+
+
+def test_an_oracle_that_aborts_is_restarted_and_such_a_case_is_never_sent(worker):
+    op, deadly = find_op("DenseBincount"), dense([[0], [0]], 2**62)
+    assert worker.oracle.answer(op, deadly, 0).status == "crashed"
+    assert worker.oracle.answer(op, dense([1], 2), 2).outputs[0].tolist() == [0, 1]
+    assert ask(worker.oracle, op, op.judge("portable", Capabilities()), deadly).reason == "unjudged"
