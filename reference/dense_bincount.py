@@ -29,7 +29,7 @@ def dense_bincount(
     rows = np.atleast_2d(input)
     if as_flag("binary_output", binary_output):
         counts = sum_by_row("input", rows, shape[-1], np.empty(0, weights.dtype))
-        return (counts != 0).astype(weights.dtype).reshape(shape)
-    sums: NDArray[Any] = sum_by_row("input", rows, shape[-1], weights).reshape(shape)
+        return np.asarray(counts != 0, weights.dtype).reshape(shape)
+    sums = sum_by_row("input", rows, shape[-1], weights).reshape(shape)
     # Below rank 2 TensorFlow adds each thread's sums to zero, which turns a flushed -0 into +0.
     return sums if input.ndim == 2 else np.asarray(np.add(sums, 0, out=sums))
