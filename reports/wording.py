@@ -95,6 +95,10 @@ def notices(report: Report) -> list[str]:
         said.append("This report is partial: not every case has run, so it may miss findings.")
     if reference_stood_in(report):
         said.append("TensorFlow did not run: the NumPy reference stood in as the oracle.")
+        if any(backend.name == "kernelparity.reference" for backend in report.backends.values()):
+            said.append("The reference itself was scored on TensorFlow's recorded vectors alone.")
+    if abandoned := sum(result.abandoned for result in report.results):
+        said.append(f"Abandoned, and so not compared: {counted(abandoned, 'case')}.")
     if len(run.shards) < run.shard_count and not report.partial:
         said.append(f"This report covers {len(run.shards)} of the run's {run.shard_count} shards.")
     return said

@@ -22,6 +22,9 @@ class Ground(NamedTuple):
 
 
 def common_grounds(first: Fault, second: Fault, evidence: Evidence) -> Iterator[Ground]:
+    """None with a known fault: it waives what its entry says, however like it another looks."""
+    if first.status == "known":
+        return
     if first.specimen.is_steady == second.specimen.is_steady and _of_like_size(first, second):
         for mine, theirs in product(first.conditions, second.conditions):
             if not evidence.unchecked_rules(mine ^ theirs):

@@ -74,6 +74,10 @@ class _Triage:
         self._attribute()
         return self._faults + [Fault(last, [last.clue], mismatches=leftovers) for last in rest]
 
+    def _new(self) -> list[Fault]:
+        """Only these may grow. A known fault waives what its entry says, and no more."""
+        return [fault for fault in self._faults if fault.status == "new"]
+
     def _pending(self) -> list[Mismatch]:
         unexplained = outside_of(self._faults)
         return [mismatch for mismatch in self._mismatches if any(map(unexplained, mismatch.clues))]
@@ -84,7 +88,7 @@ class _Triage:
     def _explain(self, mismatch: Mismatch) -> None:
         """Add a signature, to a new fault or to one that we have."""
         wanted = outside_of(self._faults)
-        unsteady = next((fault for fault in self._faults if not fault.specimen.is_steady), None)
+        unsteady = next((fault for fault in self._new() if not fault.specimen.is_steady), None)
         specimen = as_found(mismatch, wanted)
         if self._rig:
             investigation = Investigation(self._rig, mismatch, wanted)
@@ -121,7 +125,7 @@ class _Triage:
 
     def _kin_of(self, mismatch: Mismatch, specimen: Specimen) -> Fault | None:
         """The fault that the specimen shrinks into, once it is free to."""
-        steady = [fault for fault in self._faults if fault.specimen.is_steady]
+        steady = [fault for fault in self._new() if fault.specimen.is_steady]
         if self._rig is None or not steady or not specimen.is_steady:
             return None
         trial = Investigation(self._rig, mismatch, lambda clue: True).shrink_in_place(specimen.case)
