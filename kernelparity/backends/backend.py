@@ -6,7 +6,7 @@ from typing import Self
 
 import msgspec
 
-from kernelparity.backends.child import Child, ChildFailed
+from kernelparity.backends.child import Child, ChildFailed, Limits
 from kernelparity.cases import Case, Outcome
 from kernelparity.encoding import encode_case
 from kernelparity.errors import CannotRun
@@ -21,7 +21,9 @@ from kernelparity.protocol.messages import (
 )
 
 _START_SECONDS = 120
-_LEAST_SECONDS_PER_ELEMENT = 2e-6
+_REPLY_BYTES_PER_ELEMENT = 32  # room for any dtype in base64
+_MEMORY_PER_ELEMENT = 32  # of the largest case so far, since a port may hold on to its buffers
+_LEAST_SECONDS_PER_ELEMENT = 5e-7
 # A case may take this many times as long as the port's pace so far suggests.
 _PACE_MARGIN = 10
 _LARGE = 2**14
@@ -46,7 +48,7 @@ class Backend:
         self._child: Child | None = None
         self._greeting: Greeting | None = None
         self._greeted = False
-        self._calls = 0
+        self._calls = self._most_work = 0
         self._start_seconds = 0.0
         self._has_hung = False
         self._slowest_small = 0.0
@@ -62,7 +64,7 @@ class Backend:
         """Start the child if there is none, without waiting for it."""
         if self._child is None:
             try:
-                self._child = Child(self.launch.command, self.launch.framing, self._memory_limit)
+                self._child = Child(self.launch.command, self.launch.framing)
             except OSError as error:
                 raise self._cannot_start(f"{error}. Check the command's path") from None
         return self._child
@@ -85,9 +87,15 @@ class Backend:
         if not self._greeted:
             self._greet()
         child, work = self.spawn(), case.work + answer_size
+        self._most_work = max(self._most_work, work)
+        limits = Limits(
+            seconds=self._deadline(work, patient),
+            reply_bytes=MAX_REPLY_SLACK + _REPLY_BYTES_PER_ELEMENT * answer_size,
+            memory_bytes=self._memory_limit + _MEMORY_PER_ELEMENT * self._most_work,
+        )
         began = time.monotonic()
         try:
-            outcome = self._exchange(child, op, case, self._deadline(work, patient), answer_size)
+            outcome = self._exchange(child, op, case, limits)
         except ChildFailed as failure:
             self._has_hung |= failure.status == "timeout"
             outcome, sound = Outcome(failure.status, message=str(failure)), False
@@ -107,14 +115,13 @@ class Backend:
             self.lost_seconds += self._start_seconds
             self.stop(politely=False)
 
-    def _exchange(self, child: Child, op: str, case: Case, seconds: float, size: int) -> Outcome:
+    def _exchange(self, child: Child, op: str, case: Case, limits: Limits) -> Outcome:
         self._calls += 1
         encoded = encode_case(op, case, copy=False)
         request = self.launch.framing.pack(
             Request(id=self._calls, **msgspec.structs.asdict(encoded))
         )
-        # 32 bytes an element leaves room for any dtype in base64; strings follow their inputs.
-        frame = child.exchange(request, seconds, MAX_REPLY_SLACK + 32 * size)
+        frame = child.exchange(request, limits)
         try:
             reply = self.launch.framing.unpack(frame, Reply)
             if reply.id != self._calls:
@@ -140,7 +147,9 @@ class Backend:
     def _greet(self) -> Greeting:
         child, began = self.spawn(), time.monotonic()
         try:
-            frame = child.exchange(bytearray(), _START_SECONDS, MAX_REPLY_SLACK)
+            frame = child.exchange(
+                bytearray(), Limits(_START_SECONDS, MAX_REPLY_SLACK, self._memory_limit)
+            )
             greeting = self.launch.framing.unpack(frame, Greeting)
         except ChildFailed as failure:
             said = "".join(

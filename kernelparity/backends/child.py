@@ -7,7 +7,7 @@ import subprocess
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 import psutil
 
@@ -21,6 +21,14 @@ _TAIL_BYTES = 2000
 _WATCH_SECONDS = 0.1
 _CENSUS_SECONDS = 1.0  # finding descendants means reading every process's entry
 _GRACE_SECONDS = 2.0
+
+
+class Limits(NamedTuple):
+    """What one exchange may take."""
+
+    seconds: float
+    reply_bytes: int
+    memory_bytes: int
 
 
 class ChildFailed(Exception):
@@ -37,7 +45,7 @@ def kill_descendants(pid: int) -> None:
 
 
 class Child:
-    def __init__(self, command: Sequence[str], framing: Framing, memory_limit: int) -> None:
+    def __init__(self, command: Sequence[str], framing: Framing) -> None:
         # A session of its own keeps Ctrl-C away from it, and lets us kill all that it starts.
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(
@@ -52,7 +60,6 @@ class Child:
         self._selector.register(self._stdout, selectors.EVENT_READ)
         self._selector.register(self._stderr, selectors.EVENT_READ)
         self._framing = framing
-        self._memory_limit = memory_limit
         self._received = bytearray()
         self._log_tail = b""
         self._logged = 0
@@ -76,9 +83,9 @@ class Child:
                 total += process.memory_info().rss
         return total
 
-    def exchange(self, request: bytearray, seconds: float, most_bytes: int) -> bytearray:
+    def exchange(self, request: bytearray, limits: Limits) -> bytearray:
         """Send a request, which is used up, and return the next message. Raises ChildFailed."""
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + limits.seconds
         self._log_tail, self._logged = b"", 0
         if request:
             self._write(request)
@@ -90,13 +97,13 @@ class Child:
                 if key.fd == self._stderr:
                     self._read_log()
                 elif key.fd == self._stdout:
-                    end = self._framing.end(self._received, self._read_reply(most_bytes))
+                    end = self._framing.end(self._received, self._read_reply(limits.reply_bytes))
                 elif not self._write(request):
                     self._selector.unregister(self._stdin)
             if end is None and time.monotonic() > deadline:
-                raise ChildFailed("timeout", f"no answer within {seconds:.3g} s")
+                raise ChildFailed("timeout", f"no answer within {limits.seconds:.3g} s")
             if time.monotonic() > self._next_watch:
-                self._watch(answered=end is not None)
+                self._watch(limits.memory_bytes, answered=end is not None)
         if request:
             raise ChildFailed("malformed", "it wrote to stdout before it had read the request")
         frame, self._received = self._received, self._received[end:]
@@ -133,9 +140,9 @@ class Child:
         self._log_tail = (self._log_tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
         return bool(chunk)
 
-    def _watch(self, answered: bool) -> None:
-        if self.memory() > self._memory_limit:
-            limit = f"{self._memory_limit / 2**30:g} GiB"
+    def _watch(self, most_bytes: int, answered: bool) -> None:
+        if self.memory() > most_bytes:
+            limit = f"{most_bytes / 2**30:.3g} GiB"
             raise ChildFailed("crashed", f"it was killed for using more than {limit} of memory")
         # A process that it started may hold the pipes open after its own death.
         if not answered and self._process.poll() is not None and not self._selector.select(0):

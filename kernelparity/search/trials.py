@@ -18,7 +18,7 @@ from kernelparity.search.places import Place, Spot, locate
 # No call is made whose answer could have more elements than this.
 MAX_ANSWER_ELEMENTS = 2**27
 # The seconds that one op may lose to a port's hangs and deaths, in the survey and in all.
-MOST_LOST_IN_SURVEY, MOST_LOST = 40.0, 90.0
+MOST_LOST_IN_SURVEY, MOST_LOST = 60.0, 100.0
 # A failure's rows are placed more fully than a pass's, since a single one may be its cause.
 _BLAMED_ROWS, _SUSPECTED_ROWS = 2**13, 2**18
 

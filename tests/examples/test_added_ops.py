@@ -34,7 +34,7 @@ every_op = pytest.mark.parametrize("op", OPS)
 @pytest.fixture(scope="module")
 def checked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("checked")
-    return check(RIGHT, folder, PIPED_RIGHT, FAULTY, *OP_FILES, *ONLY_THESE, cases=40)
+    return check(RIGHT, folder, PIPED_RIGHT, FAULTY, *OP_FILES, *ONLY_THESE, cases=80)
 
 
 def result_of(report, backend, op):
