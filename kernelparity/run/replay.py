@@ -11,6 +11,7 @@ from kernelparity.run.settings import Settings
 from kernelparity.run.worker import Worker
 from kernelparity.search.investigation import Investigation, Specimen
 from kernelparity.search.places import Spot
+from kernelparity.search.plan import kept
 from kernelparity.search.survey import mismatch_of
 from kernelparity.search.trials import Rig, Skip, Trial
 
@@ -51,8 +52,8 @@ def replay(settings: Settings, stored: StoredCase, *, shrink: bool) -> Replay:
             trial = trial if trial.symptom else rig.run(question)
         if not (trial.symptom and shrink):
             return Replay(trial, None, replace(stored, backend=name), settings.oracle)
-        earlier = [partial(lambda kept: kept, case) for case in stored.earlier]
-        mismatch = mismatch_of(trial, lambda: stored.case, lambda: earlier)
+        earlier = list(map(kept, stored.earlier))
+        mismatch = mismatch_of(trial, kept(stored.case), earlier.copy)
         wanted = partial(_is_like, trial.clues, frozenset(question.place.row_names))
         smallest = Investigation(rig, mismatch, wanted).run()
     shrunk = StoredCase(op, smallest.case, smallest.earlier, name)

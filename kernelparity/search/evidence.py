@@ -17,7 +17,7 @@ from kernelparity.search.places import PLAIN_LAYOUT, Spot
 from kernelparity.search.survey import Survey
 from kernelparity.search.trials import Symptom
 
-# The G statistic of two rates that differ by chance passes this about once in 200 times.
+# By chance alone, the G statistic of two equal rates passes this about once in 200 times.
 _SIGNIFICANT = 8.0
 # A region matters if failures outside it are this much rarer. Where most cases inside
 # fail, a smaller drop will do: the failures outside may be another fault's.

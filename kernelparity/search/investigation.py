@@ -6,6 +6,7 @@ other calls keeps the shortest sequence of them. One that comes and goes is flak
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from kernelparity.cases import Array, Case
 from kernelparity.regions import INVALID
@@ -14,11 +15,12 @@ from kernelparity.search.examples import example_of
 from kernelparity.search.places import Place, Spot
 from kernelparity.search.reducers import shorten
 from kernelparity.search.shrinking import shrink
-from kernelparity.search.survey import MOST_KEPT, Mismatch
+from kernelparity.search.survey import Mismatch
 from kernelparity.search.trials import Question, Rig, Skip, Symptom, Trial
 
 _TRIALS, _FRESH_TRIALS = 1200, 24
 _REPEATS, _FLAKY_TRIES = 24, 300
+_SMALL = 2**12  # elements; a larger case is repeated less often
 
 Wanted = Callable[[Spot], bool]
 
@@ -135,7 +137,7 @@ class Investigation:
         """Fewer times if the case is large, or if failing costs the port its process."""
         results: list[bool] = []
         deaths = 0
-        while len(results) < max(min(most, most * MOST_KEPT // 8 // (question.size + 1)), 1):
+        for _ in range(min(most, 1 + most * _SMALL // (question.size + 1))):
             lost = self._rig.backend.lost_seconds
             results.append(self._fails_now(question))
             deaths += self._rig.backend.lost_seconds > lost
@@ -185,10 +187,13 @@ class Investigation:
         assert self._failing is not None
         last = self._failing.question
         if len(earlier) == 1:
-            fails = lambda case: self._fails_fresh(last, [case])  # noqa: E731
-            earlier = [shrink(self._rig.op, earlier[0], fails, _FRESH_TRIALS // 2).case]
+            spoils = partial(self._spoils, last)
+            earlier = [shrink(self._rig.op, earlier[0], spoils, _FRESH_TRIALS // 2).case]
         tries = [self._rig.is_exhausted or self._fails_fresh(last, earlier) for _ in range(3)]
         return self._specimen(earlier, None if all(tries) else Flakiness(sum(tries) + 1, 4))
+
+    def _spoils(self, question: Question, earlier: Case) -> bool:
+        return self._fails_fresh(question, [earlier])
 
     def _needed_history(self, question: Question) -> list[Case] | None:
         """Ever more of the calls that came before, until a fresh process fails twice."""

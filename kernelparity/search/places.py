@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -66,11 +66,10 @@ def locate(
     return Place(whole, _shared(tuple(masks)), np.packbits(table, axis=0))
 
 
-_NAME_LISTS: dict[tuple[str, ...], tuple[str, ...]] = {}
-
-
+@cache
 def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
-    return _NAME_LISTS.setdefault(names, names)
+    """One copy of the names for all the places of an op."""
+    return names
 
 
 def region_names(op: Op, case: Case) -> list[str]:
