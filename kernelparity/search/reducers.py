@@ -4,6 +4,7 @@ Each `attempt` adopts what it is given if the failure persists, and says whether
 """
 
 import math
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -129,6 +130,24 @@ def simplify_float(value: float, attempt: Callable[[float], bool]) -> None:
         rounded = float(f"{value:.{digits}e}")
         if rounded == value or attempt(rounded):
             return
+
+
+def simplify_strings_alike(strings: list[bytes], attempt: Callable[[list[bytes]], bool]) -> None:
+    """The same change to each string, for a fault that needs them to stay alike."""
+
+    def adopt(candidate: list[bytes]) -> bool:
+        if adopted := attempt(candidate):
+            strings[:] = candidate
+        return adopted
+
+    def keep(indices: Array) -> bool:
+        return adopt(
+            [np.frombuffer(s, np.uint8)[indices[indices < len(s)]].tobytes() for s in strings]
+        )
+
+    shorten(max(map(len, strings)), keep)
+    shared = len(os.path.commonprefix(strings))  # noqa: RUF071 - byte by byte is what we want
+    adopt([b"a" * shared + string[shared:] for string in strings])
 
 
 def simplify_string(value: bytes, attempt: Callable[[bytes], bool]) -> None:

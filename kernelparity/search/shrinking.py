@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kernelparity.cases import Array, Case, dtype_name
+from kernelparity.cases import Array, Case, dtype_name, string_array
 from kernelparity.ops.record import Op
 from kernelparity.search import reducers
 from kernelparity.search.trials import answer_bound
@@ -160,6 +160,10 @@ class _Shrinker:
             if tensor.size > _FEW_ELEMENTS:
                 plain = [b"a", b""] if tensor.dtype.kind == "O" else [0, 1]
                 reducers.fill(tensor.ravel(), [*plain, tensor.flat[-1]], partial(self._set, name))
+            elif tensor.size > 1 and tensor.dtype.kind == "O":
+                reducers.simplify_strings_alike(
+                    tensor.ravel().tolist(), partial(self._set_strings, name)
+                )
             parts = self._parts(name)
             if tensor.size > reducers.COSTLY or not tensor.size:
                 continue
@@ -186,6 +190,9 @@ class _Shrinker:
             )
 
         return self._change([name], rebuild)
+
+    def _set_strings(self, name: str, strings: list[bytes]) -> bool:
+        return self._set(name, string_array(strings))
 
     def _simplify(self, name: str, at: Array) -> None:
         def attempt(value: Any) -> bool:
