@@ -36,7 +36,7 @@ GROUPS: dict[str, list[tuple[str, Callable[[], bool], str]]] = {
     "tests": [
         ("the lavapipe adapter", _has_lavapipe, "mesa-vulkan-drivers"),
         ("the llvmpipe adapter", _has_llvmpipe, "libegl1 libegl-mesa0 libgl1-mesa-dri"),
-        ("Chromium", _on_path("chromium"), "chromium"),
+        ("Chromium", _on_path("chromium"), "chromium chromium-sandbox"),
         ("Node", _on_path("npm"), "nodejs npm"),
         ("a C compiler", _on_path("cc"), "gcc libc6-dev"),
     ],
@@ -55,7 +55,9 @@ def main() -> None:
     apt = ["sudo"] * (os.geteuid() != 0) + ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
     try:
         subprocess.run([*apt, "update", "-qq"], check=True)
-        subprocess.run([*apt, "install", "-qq", "--yes", *packages], check=True)
+        # Chromium's recommendations would enable printer discovery, a network service.
+        install = ["install", "-qq", "--yes", "--no-install-recommends"]
+        subprocess.run([*apt, *install, *packages], check=True)
     except (OSError, subprocess.CalledProcessError):
         sys.exit(f"That failed. As root, run: apt-get install {' '.join(packages)}")
 
