@@ -53,13 +53,13 @@ def main() -> None:
         sys.exit(f"{lacking} Install what Debian calls {' '.join(packages)}, and run make again.")
     print(f"{lacking} Installing with apt-get: {' '.join(packages)}", flush=True)
     apt = ["sudo"] * (os.geteuid() != 0) + ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
+    # Chromium's recommendations would enable printer discovery, a network service.
+    install = ["install", "--no-install-recommends", *packages]
     try:
         subprocess.run([*apt, "update", "-qq"], check=True)
-        # Chromium's recommendations would enable printer discovery, a network service.
-        install = ["install", "-qq", "--yes", "--no-install-recommends"]
-        subprocess.run([*apt, *install, *packages], check=True)
+        subprocess.run([*apt, "-qq", "--yes", *install], check=True)
     except (OSError, subprocess.CalledProcessError):
-        sys.exit(f"That failed. As root, run: apt-get install {' '.join(packages)}")
+        sys.exit(f"That failed. As root, run: apt-get {' '.join(install)}")
 
 
 if __name__ == "__main__":
