@@ -2,6 +2,9 @@ import sys
 
 import pytest
 
+from kernelparity.run.preparation import make_settings
+from kernelparity.run.worker import Worker
+
 # The fault strikes on one fixed case and its like, so the run must go on after it.
 PORT = """
 def string_to_hash_bucket_fast(input, num_buckets):
@@ -26,6 +29,13 @@ for line in sys.stdin:
     print(json.dumps(reply), flush=True)
 """
 HASH = "StringToHashBucketFast"
+
+
+@pytest.fixture(scope="module")
+def worker():
+    """Little memory, since a virtual machine can take the whole timeout to hand out a gigabyte."""
+    with Worker(make_settings([], [], [], "tensorflow", timeout=2, memory_gib=0.25)) as started:
+        yield started
 
 
 def assert_one_finding_and_the_run_went_on(report, kind, said):
