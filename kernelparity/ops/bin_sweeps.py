@@ -99,6 +99,12 @@ def invalid_sweeps(**fixed: Any) -> Iterator[Pins]:
     yield from sweep(rule="weight count", misfit=range(6), elements=(0, 4, 300))
 
 
+def late_negatives(**fixed: Any) -> Iterator[Pins]:
+    """A kernel that has nothing more to learn from its input may stop reading it."""
+    late = partial(telling, rule="negative", negative=-1, position=PLACES[1:], weighted=False)
+    yield from late(**fixed, elements=(301, 20_011), bins=2, spread=("inside", "outside"))
+
+
 def deep_sweeps(**fixed: Any) -> Iterator[Pins]:
     sweep = partial(telling, **fixed)
     one_bin = partial(sweep, elements=PAST_FLOAT32, bins=2, spread="one bin")

@@ -57,7 +57,7 @@ OP = Op(
     invalid=_invalid,
     edge_cases=list(bin_sweeps.edge_cases("arr", "int32")),
     sweeps=list(_sweeps()),
-    invalid_sweeps=list(bin_sweeps.invalid_sweeps()),
+    invalid_sweeps=[*bin_sweeps.invalid_sweeps(), *bin_sweeps.late_negatives()],
     deep_sweeps=list(bin_sweeps.deep_sweeps(rank=1)),
     rule=sum_rule("arr", "bins", by_row=False),
     regions=_regions,

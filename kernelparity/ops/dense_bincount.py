@@ -101,6 +101,7 @@ def _sweeps() -> Iterator[Pins]:
 
 def _invalid_sweeps() -> Iterator[Pins]:
     yield from bin_sweeps.invalid_sweeps(rank=1)
+    yield from bin_sweeps.late_negatives(rank=(1, 2), rows=2, binary=BOTH)
     negative = partial(grid, rule="negative", binary=BOTH)
     yield from negative(negative=-1, rank=2, rows=(2, 301), elements=(3, 301), position=PLACES)
     yield from negative(negative=(-1, -(2**32), -(2**63)), rank=(0, 1, 2), index_dtype="int64")
