@@ -1,6 +1,8 @@
 """The oracle as the engine sees it: a restartable child that is asked for the right answer."""
 
+from collections.abc import Sequence
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from kernelparity.backends.backend import Backend
 from kernelparity.backends.catalog import (
@@ -42,12 +44,33 @@ class Oracle:
             launch = find_backend(REFERENCE_MODULE, [op.name for op in BUILT_IN_OPS])
         self.backend = Backend(launch, _TIMEOUT_SECONDS, _MEMORY_GIB)
         self._settled_bytes: int | None = None
+        self._posted: Sequence[Case] = ()
+        self._answers = WeakKeyDictionary[Case, Outcome]()
 
     def answer(self, op: Op, case: Case, answer_size: int) -> Outcome:
+        self._collect()
+        return self._answers.pop(case, None) or self.backend.call(
+            op.name, self._as_asked(op, case), answer_size, patient=True
+        )
+
+    def foresee(self, op: Op, cases: Sequence[Case]) -> None:
+        """Start on small cases that `answer` will be given. Back to back, each costs far less."""
+        self._collect()
+        if cases:
+            self.backend.post(op.name, [self._as_asked(op, case) for case in cases])
+            self._posted = cases
+
+    def _collect(self) -> None:
+        """Cases that the oracle did not live to answer are later asked one by one."""
+        if self._posted:
+            self._answers.update(zip(self._posted, self.backend.collect(), strict=False))
+            self._posted = ()
+
+    def _as_asked(self, op: Op, case: Case) -> Case:
         extra = op.tensorflow_attrs(case) if self.name == "tensorflow" else {}
         if extra or case.layout != "contiguous":
-            case = Case(case.inputs, {**case.attrs, **extra})
-        return self.backend.call(op.name, case, answer_size, patient=True)
+            return Case(case.inputs, {**case.attrs, **extra})
+        return case
 
     def recycle_if_grown(self) -> None:
         """Called between batches, this keeps a long run's memory flat."""

@@ -1,16 +1,17 @@
 """A backend: a long-lived child that answers cases, under a deadline, and is restarted at need."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import msgspec
 
-from kernelparity.backends.child import Child, ChildFailed, Limits
+from kernelparity.backends.child import Child, ChildFailed, Limits, SpareWork
 from kernelparity.cases import Case, Outcome
 from kernelparity.encoding import encode_case
 from kernelparity.errors import CannotRun
-from kernelparity.protocol.framing import Framing
+from kernelparity.protocol.framing import Framing, Pieces
 from kernelparity.protocol.messages import (
     MAX_REPLY_SLACK,
     PROTOCOL,
@@ -49,6 +50,7 @@ class Backend:
         self._greeting: Greeting | None = None
         self._greeted = False
         self._calls = self._most_work = 0
+        self._posted = range(0)
         self._start_seconds = 0.0
         self._has_hung = False
         self._slowest_small = 0.0
@@ -72,6 +74,7 @@ class Backend:
     def stop(self, *, politely: bool = True) -> None:
         """The next call gets a fresh process."""
         child, self._child, self._greeted = self._child, None, False
+        self._posted = range(0)
         if child:
             child.stop(politely=politely)
 
@@ -79,7 +82,15 @@ class Backend:
     def greeting(self) -> Greeting:
         return self._greeting or self._greet()
 
-    def call(self, op: str, case: Case, answer_size: int, *, patient: bool = False) -> Outcome:
+    def call(
+        self,
+        op: str,
+        case: Case,
+        answer_size: int,
+        *,
+        patient: bool = False,
+        meanwhile: SpareWork | None = None,
+    ) -> Outcome:
         """Run one case, whose answer should have about `answer_size` elements.
 
         Once the port has hung, later calls wait less long, unless they are `patient`.
@@ -95,12 +106,16 @@ class Backend:
         )
         began = time.monotonic()
         try:
-            outcome = self._exchange(child, op, case, limits)
+            child.send(self._request(op, case))
+            frame = child.receive(limits, meanwhile)
+            if child.is_behind:
+                raise ChildFailed("malformed", "it wrote to stdout before it had read the request")
+            outcome = self._outcome(frame, self._calls)
         except ChildFailed as failure:
             self._has_hung |= failure.status == "timeout"
             outcome, sound = Outcome(failure.status, message=str(failure)), False
         else:
-            self._note_pace(work, time.monotonic() - began)
+            self._note_pace(work, time.monotonic() - began - child.last_step)
             sound = True
         if outcome.status not in ("ok", "rejected"):
             outcome = replace(outcome, stderr=child.stderr_tail)
@@ -109,22 +124,44 @@ class Backend:
             self.discard()
         return outcome
 
+    def post(self, op: str, cases: Iterable[Case]) -> None:
+        """Send small cases together, for `collect`. Only our own children take that."""
+        if not self._greeted:
+            self._greet()
+        first = self._calls + 1
+        requests = [piece for case in cases for piece in self._request(op, case)]
+        self._posted = range(first, self._calls + 1)
+        try:
+            self.spawn().send(requests)
+        except ChildFailed:
+            self.discard()
+
+    def collect(self) -> list[Outcome]:
+        """The outcomes of the posted cases, as far as the first that costs the process."""
+        posted, self._posted, outcomes = self._posted, range(0), []
+        limits = Limits(self._timeout, MAX_REPLY_SLACK, self._memory_limit)
+        try:
+            for request_id in posted:
+                outcomes.append(self._outcome(self.spawn().receive(limits), request_id))
+        except ChildFailed:
+            self.discard()
+        return outcomes
+
     def discard(self) -> None:
         """Give up the process, which can no longer be trusted."""
         if self._child:
             self.lost_seconds += self._start_seconds
             self.stop(politely=False)
 
-    def _exchange(self, child: Child, op: str, case: Case, limits: Limits) -> Outcome:
+    def _request(self, op: str, case: Case) -> Pieces:
         self._calls += 1
         encoded = encode_case(op, case, copy=False)
-        request = self.launch.framing.pack(
-            Request(id=self._calls, **msgspec.structs.asdict(encoded))
-        )
-        frame = child.exchange(request, limits)
+        return self.launch.framing.pack(Request(id=self._calls, **msgspec.structs.asdict(encoded)))
+
+    def _outcome(self, frame: bytearray, request_id: int) -> Outcome:
         try:
             reply = self.launch.framing.unpack(frame, Reply)
-            if reply.id != self._calls:
+            if reply.id != request_id:
                 raise ValueError(f"it has the id {reply.id}, not the request's")
             return outcome_of(reply)
         except (ValueError, RecursionError) as error:
@@ -147,9 +184,7 @@ class Backend:
     def _greet(self) -> Greeting:
         child, began = self.spawn(), time.monotonic()
         try:
-            frame = child.exchange(
-                bytearray(), Limits(_START_SECONDS, MAX_REPLY_SLACK, self._memory_limit)
-            )
+            frame = child.receive(Limits(_START_SECONDS, MAX_REPLY_SLACK, self._memory_limit))
             greeting = self.launch.framing.unpack(frame, Greeting)
         except ChildFailed as failure:
             said = "".join(

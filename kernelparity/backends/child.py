@@ -5,22 +5,26 @@ import selectors
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, NamedTuple, cast
 
 import psutil
 
 from kernelparity.cases import Status
-from kernelparity.protocol.framing import Framing
+from kernelparity.protocol.framing import Framing, Pieces
 from kernelparity.protocol.messages import MAX_LOG_BYTES
 
 _PIPE_BYTES = 2**20
 _READ_BYTES = 2**16
+_MOST_PIECES = 512  # in one write; the system allows 1,024
 _TAIL_BYTES = 2000
 _WATCH_SECONDS = 0.1
 _CENSUS_SECONDS = 1.0  # finding descendants means reading every process's entry
 _GRACE_SECONDS = 2.0
+
+# Does a short step of other work while the child computes, and says whether there was any.
+SpareWork = Callable[[], bool]
 
 
 class Limits(NamedTuple):
@@ -60,7 +64,10 @@ class Child:
         self._selector.register(self._stdout, selectors.EVENT_READ)
         self._selector.register(self._stderr, selectors.EVENT_READ)
         self._framing = framing
+        self._unsent: Pieces = []
         self._received = bytearray()
+        # The seconds of the last step of spare work, during which a reply may have lain unread.
+        self.last_step = 0.0
         self._log_tail = b""
         self._logged = 0
         self._family = [psutil.Process(self._process.pid)]
@@ -83,41 +90,59 @@ class Child:
                 total += process.memory_info().rss
         return total
 
-    def exchange(self, request: bytearray, limits: Limits) -> bytearray:
-        """Send a request, which is used up, and return the next message. Raises ChildFailed."""
-        deadline = time.monotonic() + limits.seconds
+    @property
+    def is_behind(self) -> bool:
+        """Whether it has yet to read some of what was sent."""
+        return bool(self._unsent)
+
+    def send(self, request: Pieces) -> None:
+        """Write what the pipe takes now. `receive` writes the rest. Raises ChildFailed."""
         self._log_tail, self._logged = b"", 0
-        if request:
-            self._write(request)
-        if request:
-            self._selector.register(self._stdin, selectors.EVENT_WRITE)
+        self._unsent += request
+        self._write()
+
+    def receive(self, limits: Limits, meanwhile: SpareWork | None = None) -> bytearray:
+        """The next message. Raises ChildFailed."""
+        began, self.last_step = time.monotonic(), 0.0
         end = self._framing.end(self._received, len(self._received))
         while end is None:
-            for key, _ in self._selector.select(_WATCH_SECONDS):
+            events = self._selector.select(0 if meanwhile and not self._unsent else _WATCH_SECONDS)
+            for key, _ in events:
                 if key.fd == self._stderr:
                     self._read_log()
                 elif key.fd == self._stdout:
                     end = self._framing.end(self._received, self._read_reply(limits.reply_bytes))
-                elif not self._write(request):
-                    self._selector.unregister(self._stdin)
-            if end is None and time.monotonic() > deadline:
+                    meanwhile = None
+                else:
+                    self._write()
+            if end is None and time.monotonic() - began - self.last_step > limits.seconds:
                 raise ChildFailed("timeout", f"no answer within {limits.seconds:.3g} s")
             if time.monotonic() > self._next_watch:
                 self._watch(limits.memory_bytes, answered=end is not None)
-        if request:
-            raise ChildFailed("malformed", "it wrote to stdout before it had read the request")
+            if meanwhile and not events and not self._unsent:
+                paused = time.monotonic()
+                meanwhile = meanwhile if meanwhile() else None
+                self.last_step = time.monotonic() - paused
         frame, self._received = self._received, self._received[end:]
         del frame[end:]
         return frame
 
-    def _write(self, request: bytearray) -> int:
+    def _write(self) -> None:
+        unsent, written = self._unsent, 0
         try:
-            del request[: os.write(self._stdin, request)]
+            written = os.writev(self._stdin, unsent[:_MOST_PIECES])
         except BlockingIOError:
             pass
         except BrokenPipeError:
             raise self._death() from None
-        return len(request)
+        while unsent and len(unsent[0]) <= written:
+            written -= len(unsent.pop(0))
+        if unsent:
+            unsent[0] = memoryview(unsent[0])[written:]
+        if unsent and self._stdin not in self._selector.get_map():
+            self._selector.register(self._stdin, selectors.EVENT_WRITE)
+        elif not unsent and self._stdin in self._selector.get_map():
+            self._selector.unregister(self._stdin)
 
     def _read_reply(self, most_bytes: int) -> int:
         chunk = os.read(self._stdout, _READ_BYTES)

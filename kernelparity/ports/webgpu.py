@@ -1,5 +1,6 @@
 """Serves the WebGPU kernels: `python -m kernelparity.ports.webgpu ADAPTER OP...`."""
 
+import os
 import sys
 
 from kernelparity import gpu_wgpu
@@ -20,3 +21,4 @@ def _start(adapter: str, *ops: str) -> tuple[Greeting, Answerer]:
 
 if __name__ == "__main__":
     serve(lambda: _start(*sys.argv[1:]))
+    os._exit(0)  # closing the device takes a quarter of a second

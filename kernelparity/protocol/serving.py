@@ -3,12 +3,12 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import BinaryIO
+from io import BufferedReader, BufferedWriter
 
-import msgspec
+import numpy as np
 
 from kernelparity.errors import CannotRun
-from kernelparity.protocol.framing import HEADER_BYTES, SizedMessagePack
+from kernelparity.protocol.framing import HEADER, SizedMessagePack
 from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, Request
 
 Answerer = Callable[[Request], Reply]
@@ -16,10 +16,10 @@ Answerer = Callable[[Request], Reply]
 
 def serve(start: Callable[[], tuple[Greeting, Answerer]]) -> None:
     """Greet, then answer requests until there are no more."""
-    requests, replies = _take_pipes()
+    (requests, replies), framing = _take_pipes(), SizedMessagePack()
 
     def send(message: Greeting | Reply) -> None:
-        replies.write(SizedMessagePack().pack(message))
+        replies.writelines(framing.pack(message))
         replies.flush()
 
     try:
@@ -28,9 +28,16 @@ def serve(start: Callable[[], tuple[Greeting, Answerer]]) -> None:
         send(Greeting(PROTOCOL, error=printable(error)))
         return
     send(greeting)
-    decoder = msgspec.msgpack.Decoder(Request)
-    while header := requests.read(HEADER_BYTES):
-        send(answer(decoder.decode(requests.read(int.from_bytes(header, "little")))))
+    while header := requests.read(HEADER.size):
+        send(answer(framing.unpack(_rest_of_frame(header, requests), Request)))
+
+
+def _rest_of_frame(header: bytes, requests: BufferedReader) -> memoryview:
+    frame = np.empty(HEADER.unpack(header)[0], np.uint8).data
+    frame[: len(header)] = header
+    if len(header) + requests.readinto(frame[len(header) :]) < len(frame):
+        sys.exit()  # the runner is gone
+    return frame
 
 
 def printable(value: object) -> str:
@@ -38,7 +45,7 @@ def printable(value: object) -> str:
     return str(value).encode(errors="backslashreplace").decode()
 
 
-def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
+def _take_pipes() -> tuple[BufferedReader, BufferedWriter]:
     """Keep the pipes for the protocol. What a port prints, even from C, then goes to stderr."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -1,56 +1,109 @@
 """The questions of a batch: its cases, one after another, each with the oracle's answer."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 from kernelparity.cases import Case, Outcome
-from kernelparity.run.recorded import recorded
-from kernelparity.search.plan import Batch, Recipe, kept, plan
-from kernelparity.search.trials import Question, Rig, Skip, fit
+from kernelparity.comparison.verdict import Judge
+from kernelparity.ops.record import Op
+from kernelparity.oracle.client import Oracle
+from kernelparity.search.plan import Batch, Huge, Recipe, plan
+from kernelparity.search.trials import Question, Skip, ask_screened, screen
 
 _ANSWER_BYTES = 100 * 2**20
+# The oracle is sent runs of this many cases, or fewer that hold this many elements.
+_RUN_CASES, _RUN_ELEMENTS = 48, 2**17
 # None stands for a case that the backend's capabilities keep from being made.
-Questions = Iterator[tuple[Question | Skip | None, Recipe]]
+Asked = Question | Skip | None
 
 
-class Papers:
-    """Keeps the latest batch, with questions of up to `most_kept` elements, for more backends."""
+class Syllabus(NamedTuple):
+    """All that a batch's questions depend on."""
 
-    def __init__(self, most_kept: int) -> None:
-        self._most_kept = most_kept
-        self._key: object = None
-        self._recipes: Sequence[Recipe] = ()
-        self._asked: dict[int, Question] = {}
+    op: Op
+    judge: Judge
+    batch: Batch
+
+
+class _Unasked(NamedTuple):
+    number: int
+    case: Case
+    bound: int
+
+
+class Paper:
+    """Keeps its questions of up to `most_kept` elements, for further backends."""
+
+    def __init__(self, syllabus: Syllabus, oracle: Oracle, most_kept: int) -> None:
+        self.syllabus, self._oracle, self._most_kept = syllabus, oracle, most_kept
+        self._kept: dict[int, Asked] = {}
         self._answers: dict[int, Outcome] = {}  # of the larger ones, whose cases are made again
-        self._room = 0
+        self._room = _ANSWER_BYTES
+        self._shapes: set[Hashable] = set()
 
-    def questions(self, rig: Rig, batch: Batch) -> tuple[int, Questions]:
-        """How many there are, and the questions."""
-        if self._key != (key := (rig.op, rig.judge.capabilities, batch)):
-            self._asked, self._answers, self._room = {}, {}, _ANSWER_BYTES
-            self._key, self._recipes = key, plan(*key)
-        return len(self._recipes), self._ask_all(rig)
+    @cached_property
+    def recipes(self) -> Sequence[Recipe]:
+        op, judge, batch = self.syllabus
+        return plan(op, judge.capabilities, batch)
 
-    def _ask_all(self, rig: Rig) -> Questions:
-        shapes: set[Hashable] = set()
-        for index, recipe in enumerate(self._recipes):
-            yield self._ask(rig, index, shapes), recipe
+    def steps(self) -> Iterator[list[Asked] | Huge]:
+        """The work in short steps, each with the questions that it finished, in order.
 
-    def _ask(self, rig: Rig, index: int, shapes: set[Hashable]) -> Question | Skip | None:
-        known = self._asked.get(index)
-        if (case := known.case if known else self._recipes[index]()) is None:
+        A huge recipe is a warning: the next step makes that case.
+        """
+        posted: list[Asked | _Unasked] = []
+        run: list[Asked | _Unasked] = []
+        weight = 0
+        for number, recipe in enumerate(self.recipes):
+            if isinstance(recipe, Huge):
+                yield from self._finish([*posted, *run])
+                posted, run, weight = [], [], 0
+                yield recipe
+                yield from self._finish([self._draft(number)])
+                continue
+            run.append(draft := self._draft(number))
+            weight += draft.bound if isinstance(draft, _Unasked) else 0
+            if len(run) == _RUN_CASES or weight > _RUN_ELEMENTS:
+                small = [d for d in run if isinstance(d, _Unasked) and d.bound <= _RUN_ELEMENTS]
+                yield from self._finish(posted)
+                self._oracle.foresee(self.syllabus.op, [draft.case for draft in small])
+                posted, run, weight = run, [], 0
+            yield []
+        yield from self._finish([*posted, *run])
+
+    def _draft(self, number: int) -> Asked | _Unasked:
+        if number in self._kept:
+            return self._kept[number]
+        op, judge, _ = self.syllabus
+        if (case := self.recipes[number]()) is None:
             return None
-        if (most := rig.judge.capabilities.max_shapes) is not None:
-            if (shape := _shape_of(case)) not in shapes and len(shapes) >= most:
+        if number in self._answers:
+            return Question(op, case, self._answers[number])
+        if (most := judge.capabilities.max_shapes) is not None:
+            if (shape := _shape_of(case)) not in self._shapes and len(self._shapes) >= most:
                 return Skip("unsupported", "the backend has had as many shapes as it takes")
-            shapes.add(shape)
-        if known or index in self._answers:
-            return known or Question(rig.op, case, self._answers[index])
-        if isinstance(question := rig.ask(case), Question):
-            size = sum(output.nbytes for output in question.expected.outputs)
-            if question.size <= self._most_kept:
-                self._asked[index] = question
-            elif size <= self._room:
-                self._answers[index], self._room = question.expected, self._room - size
+            self._shapes.add(shape)
+        bound = screen(op, case)
+        return bound if isinstance(bound, Skip) else _Unasked(number, case, bound)
+
+    def _finish(self, drafts: list[Asked | _Unasked]) -> Iterator[list[Asked]]:
+        while drafts:  # and not a for loop, which would hold on to a huge case
+            yield [self._placed(drafts.pop(0))]
+
+    def _placed(self, draft: Asked | _Unasked) -> Asked:
+        asked = self._ask(*draft) if isinstance(draft, _Unasked) else draft
+        if isinstance(asked, Question):
+            _ = asked.place
+        return asked
+
+    def _ask(self, number: int, case: Case, bound: int) -> Question | Skip:
+        op, judge, _ = self.syllabus
+        question = ask_screened(self._oracle, op, judge, case, bound)
+        if isinstance(question, Skip) or question.size <= self._most_kept:
+            self._kept[number] = question
+        elif (size := sum(output.nbytes for output in question.expected.outputs)) <= self._room:
+            self._answers[number], self._room = question.expected, self._room - size
         return question
 
 
@@ -58,10 +111,3 @@ def _shape_of(case: Case) -> Hashable:
     """All that a compiler may take for constant."""
     scalars = [t.item() for _, t in case.tensors() if t.ndim == 0 and t.dtype.kind == "i"]
     return repr(([(t.shape, t.dtype.char) for _, t in case.tensors()], scalars, case.attrs))
-
-
-def recorded_questions(rig: Rig, batch: Batch) -> tuple[int, Questions]:
-    """The batch's share of the recorded vectors, for when TensorFlow cannot be asked."""
-    pairs = list(recorded(rig.op))[batch.part :: batch.parts] if batch.fixed else []
-    questions = ((fit(rig.op, rig.judge, case, answer), kept(case)) for case, answer in pairs)
-    return len(pairs), questions

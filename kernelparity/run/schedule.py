@@ -21,7 +21,9 @@ class Counted:
         self.jobs = min(jobs, len(self._tasks))
 
     def tasks(self, greetings: Mapping[str, Greeting]) -> Iterator[Task]:
-        return iter(self._tasks)
+        for index, task in enumerate(self._tasks):
+            later = self._tasks[index : index + len(greetings) + 1] if self.jobs == 1 else []
+            yield replace(task, then=next((t for t in later if t.batch != task.batch), None))
 
     def share_done(self, tasks_done: float) -> float:
         return tasks_done / len(self._tasks)

@@ -12,7 +12,10 @@ _MOST_DRAWS = 2000
 
 @dataclass(frozen=True)
 class Task:
-    """One batch of one op's cases on one backend, whose survey ends after `seconds` if given."""
+    """One batch of one op's cases on one backend, whose survey ends after `seconds` if given.
+
+    `then` is its worker's next task with other cases, where that is known.
+    """
 
     backend: str
     op: str
@@ -20,6 +23,7 @@ class Task:
     batch: Batch
     pinned: Sequence[Pinned] = ()
     seconds: float | None = None
+    then: "Task | None" = None
 
     def having(self, pinned: Sequence[Pinned]) -> "Task":
         """With those of the pinned cases that are its own. Past ones need replaying only once."""

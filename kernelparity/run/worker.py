@@ -15,10 +15,11 @@ from kernelparity.protocol.messages import Greeting
 from kernelparity.reports.merge import Bundle
 from kernelparity.reports.model import Identity, Result
 from kernelparity.run.findings import bundle_of
-from kernelparity.run.papers import Papers, recorded_questions
+from kernelparity.run.papers import Syllabus
 from kernelparity.run.pinning import run_pinned, stale
 from kernelparity.run.recorded import recorded_version, vouch_for
 from kernelparity.run.settings import Settings
+from kernelparity.run.sittings import Sittings, recorded_questions
 from kernelparity.run.tasks import Task
 from kernelparity.search.hazards import Hazards
 from kernelparity.search.survey import MOST_KEPT, Survey
@@ -45,7 +46,7 @@ class Worker:
         self.oracle = Oracle(settings.oracle)
         self.oracle.backend.spawn()  # TensorFlow loads while we make cases
         self._vouched: set[str] = set()
-        self._papers = Papers(most_kept)
+        self._sittings = Sittings(self.oracle, most_kept)
         self._greetings: dict[str, Greeting] = {}
         self._starting: dict[str, Backend] = {}
 
@@ -97,20 +98,46 @@ class Worker:
         settings = self._settings
         is_last = done.op == settings.ops[-1] and not settings.time
         if done.backend in settings.backends[:_MOST_STARTED_AHEAD] and not is_last:
-            self._starting[done.backend] = settings.backend(done.backend)
-            self._starting[done.backend].spawn()
+            self._spawn(done.backend)
+
+    def _start_others(self, running: str) -> None:
+        for name in self._settings.backends[:_MOST_STARTED_AHEAD]:
+            if name != running and name not in self._greetings:
+                self._spawn(name)
+
+    def _spawn(self, name: str) -> None:
+        if name not in self._starting:
+            self._starting[name] = self._settings.backend(name)
+            self._starting[name].spawn()
+
+    def _then(self, task: Task) -> Syllabus | None:
+        """What the next batch will ask, if its backend has said what it can do."""
+        then = task.then
+        greeting = self._greetings.get(then.backend) if then else None
+        if not (then and greeting and then.op in greeting.ops) or self._is_on_vectors(greeting):
+            return None
+        op = self._settings.op(then.op)
+        return Syllabus(op, op.judge(self._settings.profile, greeting.ops[op.name]), then.batch)
+
+    def _is_on_vectors(self, greeting: Greeting) -> bool:
+        """The reference is never scored against itself, only against what TensorFlow once said."""
+        return self.oracle.name == "reference" and greeting.name == REFERENCE_MODULE
 
     def _search(self, rig: Rig, task: Task, publish: Callable[[Snapshot], None] | None) -> Bundle:
         greeting = rig.backend.greeting
-        # The reference is never scored against itself, only against what TensorFlow once said.
-        on_vectors = self.oracle.name == "reference" and greeting.name == REFERENCE_MODULE
+        on_vectors = self._is_on_vectors(greeting)
         began = time.monotonic()
-        count, questions = (recorded_questions if on_vectors else self._papers.questions)(
-            rig, task.batch
+        recipes, sitting = (
+            recorded_questions(rig, task.batch)
+            if on_vectors
+            else self._sittings.begin(Syllabus(rig.op, rig.judge, task.batch), self._then(task))
         )
+        count = len(recipes)
         planning = time.monotonic() - began
         self.vouch(task.op)
         frame = self._settings.empty_report(self.oracle_identity(), [task.shard])
+        if task.then:
+            self._start_others(task.backend)
         began = time.monotonic() - planning  # without the wait for the oracle to start
         pinned, survey = run_pinned(rig, task.pinned), Survey(task.backend, rig.op, rig.judge)
         identity = Identity(greeting.name, greeting.versions)
@@ -123,12 +150,12 @@ class Worker:
             return bundle_of(replace(frame, partial=not final), survey, faults, seconds)
 
         hazards, next_snapshot = Hazards(), 0.0
-        for index, (question, recipe) in enumerate(questions):
+        for index, (question, recipe) in enumerate(zip(sitting, recipes, strict=True)):
             if isinstance(question, Question) and hazards.avoids(question):
                 survey.counts["abandoned"] += 1
             elif isinstance(question, Question):
                 lost = rig.backend.lost_seconds
-                survey.record(rig.run(question), recipe)
+                survey.record(rig.run(question, meanwhile=self._sittings.work_ahead), recipe)
                 hazards.note(question, lost=rig.backend.lost_seconds > lost)
             elif question:
                 survey.skip(question)

@@ -37,6 +37,10 @@ _WORD = 2**128
 _WORDS = strategies.integers(7**53, 7**53 + _WORD - 1)
 
 
+class Huge(partial[Case | None]):
+    """The recipe of a case that takes hundreds of megabytes."""
+
+
 @dataclass(frozen=True)
 class Batch:
     """`draws` cases from Hypothesis, and share `part` of `parts` of the fixed cases and sweeps."""
@@ -75,7 +79,7 @@ def plan(op: Op, capabilities: Capabilities, batch: Batch) -> list[Recipe]:
     for generator, pins in sweeps:
         recipe = partial(_swept, op, generator, pins, shuffler.getrandbits(64), capabilities)
         if largest_pin(pins) >= _HUGE_SIZE:
-            huge.append(recipe)
+            huge.append(Huge(recipe))
         elif shuffler.randrange(2 * _ECHO_ONE_IN):
             groups.append([recipe])
         else:

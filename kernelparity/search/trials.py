@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from kernelparity.backends.backend import Backend
+from kernelparity.backends.child import SpareWork
 from kernelparity.cases import Case, Kind, Outcome
 from kernelparity.comparison.verdict import Judge, Verdict
 from kernelparity.errors import CannotRun
@@ -104,13 +105,23 @@ def answer_bound(op: Op, case: Case) -> float:
 
 
 def ask(oracle: Oracle, op: Op, judge: Judge, case: Case) -> Question | Skip:
-    """A failure of the oracle is never the port's."""
+    bound = screen(op, case)
+    return bound if isinstance(bound, Skip) else ask_screened(oracle, op, judge, case, bound)
+
+
+def screen(op: Op, case: Case) -> int | Skip:
+    """A bound on the elements of the case and its answer, or why the oracle is not to be asked."""
     if quirk := find_quirk(op.name, case):
         return Skip("quirk", quirk.name)
     bound = answer_bound(op, case)
     if bound > MAX_ANSWER_ELEMENTS:
         return Skip("unjudged", f"its answer could exceed {MAX_ANSWER_ELEMENTS:,} elements")
-    outcome = oracle.answer(op, case, int(bound) + case.work)
+    return int(bound) + case.work
+
+
+def ask_screened(oracle: Oracle, op: Op, judge: Judge, case: Case, bound: int) -> Question | Skip:
+    """A failure of the oracle is never the port's."""
+    outcome = oracle.answer(op, case, bound)
     if outcome.status not in ("ok", "rejected"):
         return Skip("unjudged", f"the oracle failed: {outcome.message}")
     if outcome.status == "ok" and len(judge.names(outcome)) != len(outcome.outputs):
@@ -145,9 +156,12 @@ class Rig:
     def ask(self, case: Case) -> Question | Skip:
         return ask(self.oracle, self.op, self.judge, case)
 
-    def run(self, question: Question, *, patient: bool = False) -> Trial:
-        size = question.answer_size + question.case.work
-        actual = self.backend.call(self.op.name, question.case, size, patient=patient)
+    def run(
+        self, question: Question, *, patient: bool = False, meanwhile: SpareWork | None = None
+    ) -> Trial:
+        actual = self.backend.call(
+            self.op.name, question.case, question.size, patient=patient, meanwhile=meanwhile
+        )
         trial = Trial(question, actual, self.judge)
         if self.judge.capabilities.fragile and trial.symptom and trial.symptom.may_spoil_memory:
             self.backend.discard()

@@ -40,3 +40,22 @@ def test_an_oracle_that_aborts_is_restarted_and_such_a_case_is_never_sent(worker
     assert worker.oracle.answer(op, deadly, 0).status == "crashed"
     assert worker.oracle.answer(op, dense([1], 2), 2).outputs[0].tolist() == [0, 1]
     assert ask(worker.oracle, op, op.judge("portable", Capabilities()), deadly).reason == "unjudged"
+
+
+def test_an_abort_among_foreseen_cases_costs_only_that_case(worker):
+    op = find_op("DenseBincount")
+    cases = [dense([0], 2), dense([[0], [0]], 2**62), dense([1], 2)]
+    worker.oracle.foresee(op, cases)
+    first, deadly, last = (worker.oracle.answer(op, case, 2) for case in cases)
+    assert first.outputs[0].tolist() == [1, 0]
+    assert deadly.status == "crashed"
+    assert last.outputs[0].tolist() == [0, 1]
+
+
+def test_foreseen_cases_may_overfill_the_pipe_and_be_asked_in_any_order(worker):
+    op = find_op("DenseBincount")
+    cases = [dense(np.full(50_000, bin), 50_000) for bin in range(8)]
+    worker.oracle.foresee(op, cases)
+    assert worker.oracle.answer(op, dense([1], 2), 2).outputs[0].tolist() == [0, 1]
+    for bin in reversed(range(8)):
+        assert worker.oracle.answer(op, cases[bin], 50_000).outputs[0].argmax() == bin

@@ -1,0 +1,52 @@
+"""Work done while a port computes changes neither its cases nor its verdict."""
+
+import time
+
+import numpy as np
+import pytest
+
+from kernelparity.backends.backend import Backend
+from kernelparity.backends.catalog import find_backend
+from kernelparity.capabilities import Capabilities
+from kernelparity.cases import Case
+from kernelparity.ops.registry import find_op
+from kernelparity.run.papers import Syllabus
+from kernelparity.run.sittings import Sittings
+from kernelparity.search.plan import Batch, plan
+
+CASE = Case({"x": np.full(100_000, 3 + 4j)})
+
+
+def napping_port(folder, seconds):
+    port = folder / "port.py"
+    port.write_text(f"import time\ndef complex_abs(x):\n time.sleep({seconds})\n return abs(x)\n")
+    return Backend(find_backend(str(port), ["ComplexAbs"]), timeout=1, memory_gib=1)
+
+
+def test_a_slow_step_of_ours_is_not_the_ports_timeout(tmp_path):
+    with napping_port(tmp_path, 0.2) as backend:
+        outcome = backend.call("ComplexAbs", CASE, 0, meanwhile=lambda: time.sleep(1.5) is None)
+    assert outcome.status == "ok"
+
+
+def test_endless_spare_work_does_not_hide_a_hang(tmp_path):
+    with napping_port(tmp_path, 600) as backend:
+        outcome = backend.call("ComplexAbs", CASE, 0, meanwhile=lambda: time.sleep(0.01) is None)
+    assert outcome.status == "timeout"
+
+
+@pytest.mark.parametrize("steps", [0, 1, 1000])
+def test_questions_come_in_the_planned_order(worker, steps):
+    ops = find_op("Bincount"), find_op("RaggedRange")
+    batch = Batch(seed=3, draws=60, tier="quick", fixed=False)
+    first, second = (Syllabus(op, op.judge("strict", Capabilities()), batch) for op in ops)
+    sittings = Sittings(worker.oracle, most_kept=100)
+    for now, then in (first, second), (first, second), (second, None):
+        planned = [recipe() for recipe in plan(now.op, Capabilities(), batch)]
+        _, sitting = sittings.begin(now, then)
+        for question, case in zip(sitting, planned, strict=True):
+            assert (question and question.case.key) == (case and case.key)
+            if question:
+                right = worker.oracle.answer(now.op, case, question.size)
+                assert now.judge(case, right, question.expected).kind is None
+            all(sittings.work_ahead() for _ in range(steps))
