@@ -82,7 +82,8 @@ def _alternatives(case: Case, profile: Profile) -> Iterator[tuple[Allowance, Out
         counts = lengths.astype(np.int64)
         splits = np.concatenate([[0], np.cumsum(counts)])
         index = np.arange(splits[-1]) - np.repeat(splits[:-1], counts)
-        values = np.repeat(start, counts) + index * np.repeat(delta, counts).astype(np.longdouble)
+        first, step = np.repeat(start, counts), np.repeat(delta, counts).astype(np.longdouble)
+        values = np.where(index == 0, first, first + index * step)  # a start of -0 is copied
         yield (
             SUBNORMALS,
             Outcome("ok", (splits.astype(case["Tsplits"]), values.astype(start.dtype))),

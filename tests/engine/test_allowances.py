@@ -156,3 +156,11 @@ def test_one_wrong_element_is_found_after_a_million_forgiven_ones(judged):
 
     case = Case({"x": np.full(2**20, 3 + 4j, np.complex64)})
     assert judged("ComplexAbs", case, off, "portable") == "value"
+
+
+@pytest.mark.parametrize(("start", "portable"), [(-0.0, "subnormals"), (-TINY, "value")])
+def test_a_start_of_minus_zero_beside_a_row_that_subnormals_lengthen(judged, start, portable):
+    inputs = {"starts": floats(0, -0.0), "limits": floats(1e-38, 1), "deltas": floats(1, 1)}
+    case = Case(inputs, {"Tsplits": np.dtype("int32")})
+    answer = Outcome("ok", (np.array([0, 1, 2], np.int32), floats(0, start)))
+    assert judged("RaggedRange", case, answer, "portable") == portable
