@@ -144,6 +144,11 @@ def pick_rule(draw: Draw, *own_rules: str) -> str:
     return draw.pick("rule", _SHARED_RULES + own_rules)
 
 
+def _bin_counts(elements: int) -> list[int]:
+    """Fewer of them for a large case, where each trial is costly."""
+    return boundaries(2**24) if elements < 2**15 else [1, *(2**bits + 1 for bits in range(25))]
+
+
 def simpler(case: Case, name: str) -> Iterator[Case]:
     """Fewer bins, with the values moved along, so that they keep their place beside `size`."""
     values, size = case[name], case["size"]
@@ -151,7 +156,7 @@ def simpler(case: Case, name: str) -> Iterator[Case]:
         yield case.having(weights=case["weights"].ravel(), **{name: values.ravel()})
     if size.ndim or not values.size or values.min() < 0:
         return
-    for bins in (bins for bins in boundaries(2**24) if 0 < bins < size):
+    for bins in (bins for bins in _bin_counts(values.size) if 0 < bins < size):
         fewer = np.array(bins, size.dtype)
         yield case.having(size=fewer, **{name: np.asarray(np.maximum(values - (size - fewer), 0))})
         if values.size > 1:

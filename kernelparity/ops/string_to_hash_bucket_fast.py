@@ -116,6 +116,13 @@ def _string_regions(column: Array) -> dict[str, Array]:
     }
 
 
+def _simpler(case: Case) -> Iterator[Case]:
+    """The same text in two strings, for a fault that needs bytes and not elements."""
+    strings = case["input"].ravel().tolist()
+    if len(strings) > 8:
+        yield case.having(input=string_array([b"".join(strings[:-1]), strings[-1]]))
+
+
 def _case(strings: list[bytes], buckets: int = 1000) -> Case:
     return Case({"input": string_array(strings)}, {"num_buckets": buckets})
 
@@ -169,4 +176,5 @@ OP = Op(
     output_size=lambda case: case.elements,
     regions=_regions,
     rows=Rows(lambda case: [case["input"].ravel()], _string_regions),
+    simpler=_simpler,
 )
