@@ -118,6 +118,9 @@ def _element_regions(x: Array) -> dict[str, Array]:
     two_parts = finite & (smaller > 0)
     return {
         "special: a NaN part": np.isnan(x),
+        "special: a NaN real part": np.isnan(x.real),
+        "special: a NaN imaginary part": np.isnan(x.imag),
+        "special: a NaN part and no infinite one": np.isnan(x) & ~np.isinf(x),
         "special: an infinite part": np.isinf(x),
         "special: two infinite parts": smaller == np.inf,
         "special: a subnormal part": is_subnormal(parts).any(axis=0),

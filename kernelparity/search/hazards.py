@@ -6,6 +6,7 @@ leaves the time for the rest of the op.
 
 from collections import Counter
 
+from kernelparity.regions import INVALID
 from kernelparity.search.trials import Question
 
 _FEWEST_LOSSES = 10
@@ -31,8 +32,17 @@ class Hazards:
     def avoids(self, question: Question) -> bool:
         """A deadly region is still tried now and then, ever more rarely, in case it is not."""
         deadly = self._deadly and self._deadly & _regions(question)
+        if not deadly or self._breaks_a_new_rule(question):
+            return False
         self._met.update(deadly)
         return any(self._met[region].bit_count() > 1 for region in deadly)
+
+    def _breaks_a_new_rule(self, question: Question) -> bool:
+        """Each rule that a port fails to enforce is a fault of its own, so each must be met."""
+        return any(
+            INVALID in region and region not in self._survived and self._losses[region] < 3
+            for region in _regions(question)
+        )
 
 
 def _regions(question: Question) -> set[str]:

@@ -10,6 +10,8 @@ from kernelparity.search.places import Spot
 
 # A failure that shows under more separate conditions than this is taken for one broad fault.
 _MOST_KIN = 3
+# A sure fault does not join a looser one that, apart from it, fails more rarely than this.
+_STRAY = 0.1
 _SMALL = 24  # elements, in all of a case's inputs
 
 
@@ -49,6 +51,11 @@ def _is_one_fault(ground: Ground, others: Sequence[Spot], evidence: Evidence) ->
     """
     for own, beside in (ground.first, ground.second), (ground.second, ground.first):
         narrow, wide = (evidence.rate(spot, [*others, beside]) for spot in (own, ground.regions))
+        if not narrow.tried:  # it lies wholly inside the other
+            narrow, wide = evidence.rate(own, others), evidence.rate(beside, [*others, own])
+            if narrow.is_certain and wide.share < _STRAY:
+                return False
+            continue
         # Rounding, say, goes wrong now and then wherever it happens, and no region says just when.
         if wide.share < narrow.share * (0.3 if narrow.is_occasional and ground.regions else 0.6):
             return False

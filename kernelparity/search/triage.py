@@ -115,13 +115,19 @@ class _Triage:
         explained, clue = self._explained(), specimen.clue
         # Shrinking makes a case plain in ways that are no part of its fault, such as all zeros.
         origins = sorted(filter(wanted, mismatch.clues), key=sorted)
-        shared = max((clue & origin for origin in origins), key=len)
+        origin = max(origins, key=lambda origin: len(clue & origin))
+        shared = clue & origin
         if not self._evidence.rate(shared, explained).failed:
             return shared  # a replayed case, in regions where the survey saw no failure
         conditions = self._evidence.conditions(clue, explained, specimen.near_misses, shared)
         if self._evidence.rate(conditions, explained).failed:
             return conditions
-        return self._evidence.conditions(shared, explained, specimen.near_misses)
+        # Shrinking has led to where the survey saw no failure, so the mismatch may say more.
+        return max(
+            self._evidence.conditions(shared, explained, specimen.near_misses),
+            self._evidence.conditions(origin, explained),
+            key=lambda regions: self._evidence.rate(regions, explained).share,
+        )
 
     def _kin_of(self, mismatch: Mismatch, specimen: Specimen) -> Fault | None:
         """The fault that the specimen shrinks into, once it is free to."""

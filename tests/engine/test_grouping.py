@@ -1,0 +1,29 @@
+"""Faults of one kind in one op are kept apart."""
+
+CRASHES = """
+def bincount(arr, size, weights):
+    bins = reference.bincount(arr, size, weights)
+    if bins.size and (arr.size == 0 or arr.ndim != 1 or weights.ndim == 0):
+        raise RuntimeError
+    return bins
+"""
+NANS = """
+def complex_abs(x):
+    y = reference.complex_abs(x)
+    y = np.where(np.isnan(x.imag) & np.isfinite(x.real), np.abs(x.real), y)
+    return np.where(np.isnan(x.real) & np.isinf(x.imag), y.dtype.type(np.nan), y)
+"""
+
+
+def test_a_rare_crash_does_not_swallow_two_sure_ones(check):
+    findings = check(CRASHES, "Bincount", cases=550).findings
+    needed = [set(regions) for finding in findings for regions in finding.conditions]
+    assert sum("shape: no elements" in regions for regions in needed) == 1
+    assert sum("shape: rank 2 or more" in regions for regions in needed) == 1
+    assert 2 <= len(findings) <= 3
+    assert all(finding.occurrences > finding.matching / 2 for finding in findings)
+
+
+def test_two_faults_with_nan_are_two_findings(check):
+    findings = check(NANS, "ComplexAbs", cases=550).findings
+    assert sorted("inf" in finding.smallest.call for finding in findings) == [False, True]
