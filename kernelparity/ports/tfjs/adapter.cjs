@@ -19,8 +19,6 @@ async function selectBackend(tf, backend) {
   if (backend === 'webgl' || backend === 'webgpu') {
     tf.env().set(`${backend.toUpperCase()}_CPU_FORWARD`, false);
   }
-  // Reading a result back then needs no new shader for each shape. ComplexAbs's is unchanged.
-  if (backend === 'webgl') tf.env().set('WEBGL_USE_SHAPES_UNIFORMS', true);
 }
 
 /** The greeting's fields, and `answer`, which turns a request's line into its reply's. */

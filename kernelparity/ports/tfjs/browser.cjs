@@ -2,15 +2,17 @@
 'use strict';
 
 const fs = require('node:fs');
-const {openPage} = require('./chromium.cjs');
+const path = require('node:path');
+const {pathToFileURL} = require('node:url');
+const {openPage, until} = require('./chromium.cjs');
 
 // The adapter and what it requires, each after its own dependencies.
 const MODULES = ['./gpu.cjs', './ops.cjs', './tensors.cjs', './adapter.cjs'];
 
-// DevTools drops the connection on a message of 100 MB, so long lines travel in pieces.
-const PIECE_CHARACTERS = 2 ** 22;
+// Longer lines travel as files. DevTools is ten times slower, and hangs up on 100 MB.
+const LONGEST_MESSAGE = 2 ** 20;
 
-// The next three functions run in the page.
+// The next two functions run in the page.
 
 async function startInPage(backend, sources) {
   const loaded = {};
@@ -20,20 +22,27 @@ async function startInPage(backend, sources) {
     loaded[name] = module.exports;
   }
   const port = await loaded['./adapter.cjs'].startAdapter(globalThis.tf, backend);
-  globalThis.relay = {port, request: '', reply: ''};
+  globalThis.port = port;
   return port.greeting;
 }
 
-async function deliver(piece, isLast, limit) {
-  relay.request += piece;
-  if (!isLast) return null;
-  relay.reply = await relay.port.answer(relay.request);
-  relay.request = '';
-  return [relay.reply.slice(0, limit), relay.reply.length];
+/** The request is a line or a file's URL. The reply is a line, or null if it is downloaded. */
+async function relay({line, url}, longest, download) {
+  line ??= await (await fetch(url)).text();
+  const reply = await globalThis.port.answer(line);
+  if (reply.length <= longest) return reply;
+  URL.revokeObjectURL(globalThis.lastDownload);
+  const href = globalThis.lastDownload = URL.createObjectURL(new Blob([reply]));
+  Object.assign(document.createElement('a'), {href, download}).click();
+  return null;
 }
 
-function collect(start, limit) {
-  return relay.reply.slice(start, start + limit);
+/** Chromium may reserve the name with an empty file, which the whole download then replaces. */
+async function takeDownload(file) {
+  await until(() => fs.statSync(file, {throwIfNoEntry: false})?.size);
+  const content = fs.readFileSync(file, 'utf8');
+  fs.rmSync(file);
+  return content;
 }
 
 async function startInBrowser(backend, packages, chromium, profiles) {
@@ -43,16 +52,16 @@ async function startInBrowser(backend, packages, chromium, profiles) {
   const greeting = await page.call(startInPage, backend, sources);
   greeting.versions.browser = page.product;
 
+  const requestFile = path.join(page.folder, 'request.txt');
+  const replyFile = path.join(page.folder, 'reply.txt');
+
   async function answer(line) {
-    const deliveries = [];
-    for (let start = 0; start < line.length; start += PIECE_CHARACTERS) {
-      const end = start + PIECE_CHARACTERS;
-      deliveries.push(
-          page.call(deliver, line.slice(start, end), end >= line.length, PIECE_CHARACTERS));
-    }
-    let [reply, length] = (await Promise.all(deliveries)).at(-1);
-    while (reply.length < length) reply += await page.call(collect, reply.length, PIECE_CHARACTERS);
-    return reply;
+    const isLong = line.length > LONGEST_MESSAGE;
+    if (isLong) fs.writeFileSync(requestFile, line);
+    const request = isLong ? {url: pathToFileURL(requestFile).href} : {line};
+    const reply = await page.call(relay, request, LONGEST_MESSAGE, path.basename(replyFile));
+    fs.rmSync(requestFile, {force: true});
+    return reply ?? await takeDownload(replyFile);
   }
   return {greeting, answer};
 }

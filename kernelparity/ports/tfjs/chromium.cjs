@@ -15,6 +15,8 @@ const FLAGS = [
   '--no-first-run',
   '--no-default-browser-check',
   '--enable-unsafe-webgpu',
+  // Long requests reach the page as files.
+  '--allow-file-access-from-files',
   // Containers have too little shared memory for large tensors.
   '--disable-dev-shm-usage',
   // Nothing here needs the network or the user's keychain.
@@ -46,8 +48,7 @@ const SOFTWARE_GPU =
 
 const KEPT_LOG_CHARACTERS = 2000;
 
-function launch(executable, profiles) {
-  const profile = fs.mkdtempSync(path.join(profiles, path.sep));
+function launch(executable, profile) {
   const flags = [
     ...FLAGS,
     ...(process.env.KERNELPARITY_CHROMIUM_FLAGS ?? SOFTWARE_GPU).split(/\s+/).filter(Boolean),
@@ -112,15 +113,20 @@ async function until(attempt) {
   }
 }
 
-/** The browser's version, `evaluate(source)`, and `call(function, ...arguments)` in the page. */
+/**
+ * The browser's version, `evaluate(source)` and `call(function, ...arguments)` in the page, and the
+ * `folder` that its downloads go to.
+ */
 async function openPage(executable, profiles) {
-  const send = connect(launch(executable, profiles));
+  const folder = fs.mkdtempSync(path.join(profiles, path.sep));
+  const send = connect(launch(executable, folder));
   const {product} = await send('Browser.getVersion');
   const {targetId} = await until(async () => {
     const {targetInfos} = await send('Target.getTargets');
     return targetInfos.find(({type, url}) => type === 'page' && url.startsWith('file:'));
   });
   const {sessionId} = await send('Target.attachToTarget', {targetId, flatten: true});
+  await send('Page.setDownloadBehavior', {behavior: 'allow', downloadPath: folder}, sessionId);
 
   const run = async (method, params) => {
     const {result, exceptionDetails} = await send(method, params, sessionId);
@@ -138,7 +144,7 @@ async function openPage(executable, profiles) {
     awaitPromise: true,
     returnByValue: true,
   })).value;
-  return {product, evaluate, call};
+  return {product, folder, evaluate, call};
 }
 
-module.exports = {openPage};
+module.exports = {openPage, until};

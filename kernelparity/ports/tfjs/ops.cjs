@@ -46,8 +46,9 @@ const opsOf = (tf, backend) => ({
   ComplexAbs: {
     capabilities: {
       dtypes: ['complex64'],
-      // This kernel's WebGL shader is compiled anew for each shape.
-      max_shapes: backend === 'webgl' ? 300 : undefined,
+      // WebGL compiles three shaders for each shape. WEBGL_USE_SHAPES_UNIFORMS would spare two,
+      // but it reuses them for shapes that they do not fit.
+      max_shapes: backend === 'webgl' ? 120 : undefined,
       max_rank: ['webgl', 'webgpu'].includes(backend) ? SHADER_RANK : undefined,
     },
     call: ({x}) => [tf.abs(x)],
