@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,7 +12,7 @@ from kernelparity.backends.child import Child, ChildFailed, Limits, SpareWork
 from kernelparity.cases import Case, Outcome
 from kernelparity.encoding import encode_case
 from kernelparity.errors import CannotRun
-from kernelparity.protocol.framing import Framing, Pieces
+from kernelparity.protocol.framing import RENEW, Framing, Pieces
 from kernelparity.protocol.messages import (
     MAX_REPLY_SLACK,
     PROTOCOL,
@@ -33,11 +34,15 @@ _LEAST_PATIENCE = 1.0
 
 @dataclass(frozen=True)
 class Launch:
-    """How to start a backend. `name` is the backend as typed."""
+    """How to start a backend. `name` is the backend as typed.
+
+    One that `forks` can replace its own process, which is quicker than starting again.
+    """
 
     name: str
     command: tuple[str, ...]
     framing: Framing
+    forks: bool = False
 
 
 class Backend:
@@ -77,6 +82,14 @@ class Backend:
         self._posted = range(0)
         if child:
             child.stop(politely=politely)
+
+    def renew(self) -> None:
+        """As `stop`, when more calls are sure to follow."""
+        if self._child and self._greeted and self.launch.forks:
+            self._greeted = False
+            with suppress(ChildFailed):
+                return self._child.send([RENEW])
+        return self.stop()
 
     @property
     def greeting(self) -> Greeting:

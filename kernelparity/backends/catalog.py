@@ -6,6 +6,7 @@ import importlib.util
 import shlex
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from kernelparity.backends.backend import Launch
@@ -42,6 +43,8 @@ def find_backend(name: str, ops: Sequence[str]) -> Launch:
         return python_child(name, "kernelparity.ports.webgpu", name.partition(":")[2], *ops)
     if name == "xla" and not has_tensorflow():
         raise CannotRun(f"xla needs TensorFlow. {INSTALL_TENSORFLOW}.")
+    if name == "xla" and sys.platform == "linux":  # elsewhere a fork is not safe after the import
+        return replace(python_child(name, "kernelparity.ports.forked_xla", *ops), forks=True)
     if name.endswith(".py") and not Path(name).is_file():
         raise CannotRun(f"There is no file {name}. Check the path, from {Path.cwd()}.")
     if not (name.endswith(".py") or name in _MODULES or _is_module(name)):

@@ -16,6 +16,7 @@ Message = TypeVar("Message")
 Pieces = list[bytes | memoryview]
 
 HEADER = struct.Struct("<QQ")  # the bytes in the whole frame, and in its MessagePack
+RENEW = HEADER.pack(0, 0)  # asks a child that forks for a fresh process
 _ALIGNMENT = 16
 
 

@@ -8,10 +8,11 @@ from io import BufferedReader, BufferedWriter
 import numpy as np
 
 from kernelparity.errors import CannotRun
-from kernelparity.protocol.framing import HEADER, SizedMessagePack
+from kernelparity.protocol.framing import HEADER, RENEW, SizedMessagePack
 from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, Request
 
 Answerer = Callable[[Request], Reply]
+RENEWED = 75  # the exit status of a fork that is to be replaced
 
 
 def serve(start: Callable[[], tuple[Greeting, Answerer]]) -> None:
@@ -29,6 +30,8 @@ def serve(start: Callable[[], tuple[Greeting, Answerer]]) -> None:
         return
     send(greeting)
     while header := requests.read(HEADER.size):
+        if header == RENEW:
+            os._exit(RENEWED)
         send(answer(framing.unpack(_rest_of_frame(header, requests), Request)))
 
 

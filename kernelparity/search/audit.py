@@ -57,7 +57,7 @@ def _steady_failures(
 ) -> Iterator[Fault]:
     """A fault that is flaky, or needs earlier calls, does not explain a case that always fails."""
     unclaimed, audits = outside_of(others), 0
-    rig.backend.stop()
+    rig.backend.renew()
     suspects = [m for m in mismatches if any(map(unclaimed, m.clues))]
     large = [m for m in suspects[_MOST_RERUNS:] if m.size > MOST_KEPT][:_MOST_AUDITS]
     for mismatch in suspects[:_MOST_RERUNS] + large:

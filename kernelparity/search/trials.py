@@ -169,7 +169,7 @@ class Rig:
 
     def run_fresh(self, question: Question, earlier: tuple[Case, ...] = ()) -> Trial:
         """In a new process that has seen only the earlier cases."""
-        self.backend.stop()
+        self.backend.renew()
         for case in earlier:
             bound = min(answer_bound(self.op, case), MAX_ANSWER_ELEMENTS)
             self.backend.call(self.op.name, case, int(bound))
