@@ -1,7 +1,12 @@
 """Each built-in port, checked for real. The faults named here are listed in docs/findings.md."""
 
+import numpy as np
+import psutil
 import pytest
 
+from kernelparity.backends.backend import Backend
+from kernelparity.backends.catalog import find_backend
+from kernelparity.cases import Case
 from tests.ports.checking import check, jasmine_failures, kernelparity
 
 HASH, RANGE, ABS = "StringToHashBucketFast", "RaggedRange", "ComplexAbs"
@@ -74,3 +79,20 @@ def test_missing_packages_give_the_command_that_installs_them(tmp_path):
     said = " ".join((done.stdout + done.stderr).split())
     assert "npm install @tensorflow/tfjs-core @tensorflow/tfjs-backend-wasm" in said
     assert "Traceback" not in said
+
+
+def test_xla_is_renewed_in_another_process_and_its_death_is_told():
+    case = Case({"x": np.array([3 + 4j])})
+    with Backend(find_backend("xla", [ABS]), timeout=60, memory_gib=4) as xla:
+        forks = []
+        for _ in range(2):
+            xla.renew()
+            assert xla.call(ABS, case, 1).outputs[0].tolist() == [5]
+            forks += [
+                process
+                for process in psutil.Process().children(recursive=True)
+                if "kernelparity.ports.forked_xla" in process.parent().cmdline()
+            ]
+        assert len(set(forks)) == 2
+        forks[-1].terminate()
+        assert "signal 15" in xla.call(ABS, case, 1).message

@@ -70,11 +70,18 @@ def test_bytes_and_bits_survive_both_ways(name):
     assert ranged.outputs[1].tobytes() == np.float32([-0.0, 1]).tobytes()
 
 
-def test_messages_of_several_pieces_reach_the_page_and_come_back():
-    size = 2**21
+def test_long_messages_reach_the_page_and_come_back():
     with started("webgl") as port:
-        outcome = port.call("Bincount", counting(np.arange(size), size, np.arange(size)), size)
-    assert np.array_equal(outcome.outputs[0], np.arange(size))
+        for size in 2**21, 3, 2**19, 2**19 + 1:
+            outcome = port.call("Bincount", counting(np.arange(size), size, np.arange(size)), size)
+            assert np.array_equal(outcome.outputs[0], np.arange(size))
+
+
+def test_webgl_does_not_reuse_one_shapes_shader_for_another():
+    with started("webgl") as port:
+        for shape in (1, 2, 32, 1), (2, 2, 2, 3, 2, 1):
+            x = np.arange(np.prod(shape), dtype=np.complex64).reshape(shape)
+            assert np.array_equal(port.call("ComplexAbs", Case({"x": x}), 100).outputs[0], x.real)
 
 
 def test_only_a_plain_error_is_a_rejection():
