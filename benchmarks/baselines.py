@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import quote_plus
 
 from kernelparity.reports import storage
 from kernelparity.reports.model import Report
@@ -70,7 +71,9 @@ def main() -> None:
 
     options = [f"--op={op}" for op in arguments.op]
     with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.keep or Path(scratch)
+        folder = (arguments.keep or Path(scratch)) / quote_plus(
+            " ".join(arguments.backends + options)
+        )
         for line in measure(arguments.backends, options, arguments.seeds, arguments.jobs, folder):
             print(line, flush=True)
 

@@ -1,5 +1,6 @@
 """The oracle as the engine sees it: a restartable child that is asked for the right answer."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -44,12 +45,13 @@ class Oracle:
             launch = find_backend(REFERENCE_MODULE, [op.name for op in BUILT_IN_OPS])
         self.backend = Backend(launch, _TIMEOUT_SECONDS, _MEMORY_GIB)
         self._settled_bytes: int | None = None
-        self._posted: Sequence[Case] = ()
-        self._answers = WeakKeyDictionary[Case, Outcome]()
+        self._posted: tuple[Op, Sequence[Case]] | None = None
+        # By op, since two ops may share their fixed cases.
+        self._answers = defaultdict[Op, WeakKeyDictionary[Case, Outcome]](WeakKeyDictionary)
 
     def answer(self, op: Op, case: Case, answer_size: int) -> Outcome:
         self._collect()
-        return self._answers.pop(case, None) or self.backend.call(
+        return self._answers[op].pop(case, None) or self.backend.call(
             op.name, self._as_asked(op, case), answer_size, patient=True
         )
 
@@ -58,13 +60,13 @@ class Oracle:
         self._collect()
         if cases:
             self.backend.post(op.name, [self._as_asked(op, case) for case in cases])
-            self._posted = cases
+            self._posted = op, cases
 
     def _collect(self) -> None:
         """Cases that the oracle did not live to answer are later asked one by one."""
         if self._posted:
-            self._answers.update(zip(self._posted, self.backend.collect(), strict=False))
-            self._posted = ()
+            (op, cases), self._posted = self._posted, None
+            self._answers[op].update(zip(cases, self.backend.collect(), strict=False))
 
     def _as_asked(self, op: Op, case: Case) -> Case:
         extra = op.tensorflow_attrs(case) if self.name == "tensorflow" else {}

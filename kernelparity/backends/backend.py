@@ -71,7 +71,7 @@ class Backend:
         """Start the child if there is none, without waiting for it."""
         if self._child is None:
             try:
-                self._child = Child(self.launch.command, self.launch.framing)
+                self._child = Child(self.launch.command, self.launch.framing, self.launch.forks)
             except OSError as error:
                 raise self._cannot_start(f"{error}. Check the command's path") from None
         return self._child
@@ -86,10 +86,11 @@ class Backend:
     def renew(self) -> None:
         """As `stop`, when more calls are sure to follow."""
         if self._child and self._greeted and self.launch.forks:
-            self._greeted = False
-            with suppress(ChildFailed):
-                return self._child.send([RENEW])
-        return self.stop()
+            with suppress(ChildFailed, CannotRun):  # it may have died since its last reply
+                self._child.send([RENEW])
+                self._read_greeting()
+                return
+        self.stop()
 
     @property
     def greeting(self) -> Greeting:
@@ -128,12 +129,14 @@ class Backend:
             self._has_hung |= failure.status == "timeout"
             outcome, sound = Outcome(failure.status, message=str(failure)), False
         else:
-            self._note_pace(work, time.monotonic() - began - child.last_step)
+            # Otherwise most of the time may have been ours.
+            if (seconds := time.monotonic() - began) > 2 * child.last_step:
+                self._note_pace(work, seconds)
             sound = True
         if outcome.status not in ("ok", "rejected"):
             outcome = replace(outcome, stderr=child.stderr_tail)
         if not sound:
-            self.lost_seconds += time.monotonic() - began
+            self.lost_seconds += time.monotonic() - began - child.last_step
             self.discard()
         return outcome
 
@@ -195,7 +198,13 @@ class Backend:
             self._seconds_per_element += (seconds / work - self._seconds_per_element) / 4
 
     def _greet(self) -> Greeting:
-        child, began = self.spawn(), time.monotonic()
+        began = time.monotonic()
+        greeting = self._read_greeting()
+        self._start_seconds = time.monotonic() - began  # or less, if it was started ahead
+        return greeting
+
+    def _read_greeting(self) -> Greeting:
+        child = self.spawn()
         try:
             frame = child.receive(Limits(_START_SECONDS, MAX_REPLY_SLACK, self._memory_limit))
             greeting = self.launch.framing.unpack(frame, Greeting)
@@ -213,7 +222,6 @@ class Backend:
             cause = f"it speaks protocol {greeting.protocol}, and this kernelparity {PROTOCOL}"
             raise self._cannot_start(f"{cause}. Upgrade the older of the two")
         self._greeting, self._greeted = greeting, True
-        self._start_seconds = time.monotonic() - began  # or less, if it was started ahead
         return greeting
 
     def _cannot_start(self, cause: str) -> CannotRun:

@@ -49,7 +49,8 @@ def kill_descendants(pid: int) -> None:
 
 
 class Child:
-    def __init__(self, command: Sequence[str], framing: Framing) -> None:
+    def __init__(self, command: Sequence[str], framing: Framing, forks: bool = False) -> None:
+        self._forks = forks
         # A session of its own keeps Ctrl-C away from it, and lets us kill all that it starts.
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(
@@ -79,13 +80,13 @@ class Child:
         return self._log_tail.decode(errors="backslashreplace")
 
     def memory(self) -> int:
-        """The resident bytes of the child and its descendants."""
+        """The resident bytes of the child and its descendants. A fork shares its parent's."""
         if time.monotonic() > self._next_census:
             self._next_census = time.monotonic() + _CENSUS_SECONDS
             with suppress(psutil.NoSuchProcess):
                 self._family[1:] = self._family[0].children(recursive=True)
         total = 0
-        for process in self._family:
+        for process in self._family[self._forks :]:
             with suppress(psutil.NoSuchProcess):
                 total += process.memory_info().rss
         return total
@@ -97,13 +98,13 @@ class Child:
 
     def send(self, request: Pieces) -> None:
         """Write what the pipe takes now. `receive` writes the rest. Raises ChildFailed."""
-        self._log_tail, self._logged = b"", 0
+        self._log_tail, self._logged, self.last_step = b"", 0, 0.0
         self._unsent += request
         self._write()
 
     def receive(self, limits: Limits, meanwhile: SpareWork | None = None) -> bytearray:
         """The next message. Raises ChildFailed."""
-        began, self.last_step = time.monotonic(), 0.0
+        began = time.monotonic()
         end = self._framing.end(self._received, len(self._received))
         while end is None:
             events = self._selector.select(0 if meanwhile and not self._unsent else _WATCH_SECONDS)
@@ -112,9 +113,10 @@ class Child:
                     self._read_log()
                 elif key.fd == self._stdout:
                     end = self._framing.end(self._received, self._read_reply(limits.reply_bytes))
-                    meanwhile = None
                 else:
                     self._write()
+                if key.fd != self._stdin:
+                    meanwhile = None  # a child that is writing may have to wait for us
             if end is None and time.monotonic() - began - self.last_step > limits.seconds:
                 raise ChildFailed("timeout", f"no answer within {limits.seconds:.3g} s")
             if time.monotonic() > self._next_watch:

@@ -12,6 +12,16 @@ from kernelparity.ports.functions import host
 from kernelparity.protocol.serving import RENEWED, serve
 
 
+def _import_aside(module: str) -> None:
+    """What the import prints goes to stderr, since stdout is the protocol's."""
+    replies = os.dup(1)
+    os.dup2(2, 1)
+    importlib.import_module(module)
+    sys.stdout.flush()
+    os.dup2(replies, 1)
+    os.close(replies)
+
+
 def _serve_once() -> None:
     serve(lambda: host(importlib.import_module("kernelparity.ports.xla"), sys.argv[1:], {}))
     os._exit(0)
@@ -27,7 +37,7 @@ def _end_as(code: int) -> None:
 
 
 if __name__ == "__main__":
-    importlib.import_module("tensorflow")
+    _import_aside("tensorflow")
     code = RENEWED
     while code == RENEWED:
         fork = os.fork()

@@ -17,6 +17,7 @@ class Sitting:
         self._steps = steps
         self._ready: deque[Asked] = deque()
         self._weight = 0
+        self._error: Exception | None = None
         self._is_before_huge = False
 
     def __iter__(self) -> Iterator[Asked]:
@@ -24,12 +25,18 @@ class Sitting:
             if self._ready:
                 yield self._ready[0]
                 self._weight -= _size(self._ready.popleft())
+        if self._error:
+            raise self._error
 
     def work_ahead(self, *, is_begun: bool) -> bool:
         """A step, if memory allows. A huge case is made only when its turn is next."""
         if self._is_before_huge and (len(self._ready) > 1 or not is_begun):
             return False
-        return self._weight <= _MOST_AHEAD and self._step()
+        try:
+            return self._weight <= _MOST_AHEAD and self._step()
+        except Exception as error:  # of an op file, say: it belongs to its own question's turn
+            self._error = error
+            return False
 
     def _step(self) -> bool:
         step = next(self._steps, None)

@@ -53,7 +53,7 @@ def _is_one_fault(ground: Ground, others: Sequence[Spot], evidence: Evidence) ->
         narrow, wide = (evidence.rate(spot, [*others, beside]) for spot in (own, ground.regions))
         if not narrow.tried:  # it lies wholly inside the other
             narrow, wide = evidence.rate(own, others), evidence.rate(beside, [*others, own])
-            if narrow.is_certain and wide.share < _STRAY:
+            if narrow.is_certain and wide.tried and wide.share < _STRAY:
                 return False
             continue
         # Rounding, say, goes wrong now and then wherever it happens, and no region says just when.

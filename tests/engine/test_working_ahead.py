@@ -1,6 +1,7 @@
 """Work done while a port computes changes neither its cases nor its verdict."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from kernelparity.backends.backend import Backend
 from kernelparity.backends.catalog import find_backend
 from kernelparity.capabilities import Capabilities
 from kernelparity.cases import Case
+from kernelparity.errors import CannotRun
 from kernelparity.ops.registry import find_op
 from kernelparity.run.papers import Syllabus
 from kernelparity.run.sittings import Sittings
@@ -50,3 +52,25 @@ def test_questions_come_in_the_planned_order(worker, steps):
                 right = worker.oracle.answer(now.op, case, question.size)
                 assert now.judge(case, right, question.expected).kind is None
             all(sittings.work_ahead() for _ in range(steps))
+
+
+def test_two_ops_that_share_a_case_get_their_own_answers(worker):
+    absolute = find_op("ComplexAbs")
+    real, case = replace(absolute, name="Real"), Case({"x": np.array([3 + 4j])})
+    worker.oracle.foresee(absolute, [case])
+    assert worker.oracle.answer(real, case, 1).status != "ok"  # its input has another name
+    assert worker.oracle.answer(absolute, case, 1).outputs[0].tolist() == [5]
+
+
+def test_an_error_in_the_next_ops_cases_waits_for_its_turn(worker):
+    sound = find_op("ComplexAbs")
+    broken = replace(sound, outputs=["y", "one too many"])
+    batch = Batch(seed=3, draws=60, tier="quick", fixed=False, swept=False)
+    first, second = (Syllabus(o, o.judge("strict", Capabilities()), batch) for o in (sound, broken))
+    sittings = Sittings(worker.oracle, most_kept=100)
+    recipes, sitting = sittings.begin(first, second)
+    while sittings.work_ahead():
+        pass
+    assert len(list(sitting)) == len(recipes)
+    with pytest.raises(CannotRun, match="Mend its `outputs`"):
+        list(sittings.begin(second, None)[1])

@@ -77,6 +77,12 @@ def test_long_messages_reach_the_page_and_come_back():
             assert np.array_equal(outcome.outputs[0], np.arange(size))
 
 
+def test_many_long_replies_in_a_row_all_arrive():
+    case = counting(np.arange(1), 200_000, np.arange(1))
+    with started("webgl") as port:
+        assert {port.call("Bincount", case, 200_000).status for _ in range(25)} == {"ok"}
+
+
 def test_webgl_does_not_reuse_one_shapes_shader_for_another():
     with started("webgl") as port:
         for shape in (1, 2, 32, 1), (2, 2, 2, 3, 2, 1):

@@ -3,6 +3,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
+const {setTimeout} = require('node:timers/promises');
 const {pathToFileURL} = require('node:url');
 const {openPage, until} = require('./chromium.cjs');
 
@@ -39,6 +40,8 @@ async function relay({line, url}, longest, download) {
 
 /** Chromium may reserve the name with an empty file, which the whole download then replaces. */
 async function takeDownload(file) {
+  // Chromium silently drops the eleventh download in a second.
+  await setTimeout(110);
   await until(() => fs.statSync(file, {throwIfNoEntry: false})?.size);
   const content = fs.readFileSync(file, 'utf8');
   fs.rmSync(file);
