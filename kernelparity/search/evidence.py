@@ -73,7 +73,7 @@ class Evidence:
     def __init__(self, survey: Survey, symptom: Symptom) -> None:
         mismatches = [m for m in survey.mismatches if m.symptom == symptom]
         failing = [clue for mismatch in mismatches for clue in mismatch.clues]
-        passing = [spot for place in survey.passes for spot in place.chances(symptom.kind)]
+        passing = [spot for place in survey.spared(symptom) for spot in place.chances(symptom.kind)]
         if symptom.kind == "value":
             passing += [spot for m in mismatches for spot in m.place.spots - m.clues]
         spots = failing + passing

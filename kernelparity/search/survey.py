@@ -99,6 +99,13 @@ class Survey:
         self.counts["tolerated"] += bool(trial.verdict.allowances)
         self._allowances.update(trial.verdict.allowances)
 
+    def spared(self, symptom: Symptom) -> list[Place]:
+        """Where the symptom did not show. A wrong answer, too, shows that there was an answer."""
+        if symptom.kind not in ("crashed", "timeout", "rejected"):
+            return self.passes
+        wrong = ("value", "shape", "dtype")
+        return self.passes + [m.place for m in self.mismatches if m.symptom.kind in wrong]
+
     def result(self, seconds: float) -> Result:
         counts = self.counts
         return Result(

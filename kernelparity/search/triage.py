@@ -50,6 +50,12 @@ def _spoils(fault: Fault, mismatch: Mismatch) -> bool:
     return elsewhere and any(spot and spot <= mismatch.place.touched for spot in fault.conditions)
 
 
+def _origin(specimen: Specimen, mismatch: Mismatch, wanted: Wanted) -> Spot:
+    """The mismatch's clue that is most like the specimen's."""
+    clues = sorted(filter(wanted, mismatch.clues), key=sorted)
+    return max(clues, key=lambda clue: len(specimen.clue & clue))
+
+
 class _Triage:
     """The work for one symptom."""
 
@@ -96,7 +102,7 @@ class _Triage:
             if unsteady and not steady:
                 unsteady.conditions.append(self._conditions(specimen, mismatch, wanted))
                 return
-            specimen = steady or specimen
+            specimen = self._without_sliding(mismatch, steady or specimen, wanted)
         conditions = self._conditions(specimen, mismatch, wanted)
         fault = Fault(specimen, [conditions])
         for other in self._faults:
@@ -114,20 +120,30 @@ class _Triage:
     def _conditions(self, specimen: Specimen, mismatch: Mismatch, wanted: Wanted) -> Spot:
         explained, clue = self._explained(), specimen.clue
         # Shrinking makes a case plain in ways that are no part of its fault, such as all zeros.
-        origins = sorted(filter(wanted, mismatch.clues), key=sorted)
-        origin = max(origins, key=lambda origin: len(clue & origin))
-        shared = clue & origin
+        shared = clue & _origin(specimen, mismatch, wanted)
         if not self._evidence.rate(shared, explained).failed:
             return shared  # a replayed case, in regions where the survey saw no failure
         conditions = self._evidence.conditions(clue, explained, specimen.near_misses, shared)
         if self._evidence.rate(conditions, explained).failed:
             return conditions
-        # Shrinking has led to where the survey saw no failure, so the mismatch may say more.
-        return max(
-            self._evidence.conditions(shared, explained, specimen.near_misses),
-            self._evidence.conditions(origin, explained),
-            key=lambda regions: self._evidence.rate(regions, explained).share,
-        )
+        return self._evidence.conditions(shared, explained, specimen.near_misses)
+
+    def _without_sliding(self, mismatch: Mismatch, specimen: Specimen, wanted: Wanted) -> Specimen:
+        """Shrunk again if it left regions that nearly always fail for ones that seldom do."""
+        explained, evidence = self._explained(), self._evidence
+        loose = evidence.rate(self._conditions(specimen, mismatch, wanted), explained).is_occasional
+        if not (self._rig and loose and specimen.is_steady):
+            return specimen
+        origin = _origin(specimen, mismatch, wanted)
+        sure = evidence.conditions(origin, explained)
+        if sure <= specimen.clue or not evidence.rate(sure, explained).is_usual:
+            return specimen
+        elsewhere = evidence.conditions(specimen.clue, explained, specimen.near_misses) - origin
+
+        def stays(clue: Spot) -> bool:
+            return wanted(clue) and sure <= clue and not (elsewhere and elsewhere <= clue)
+
+        return Investigation(self._rig, mismatch, stays).standing_alone() or specimen
 
     def _kin_of(self, mismatch: Mismatch, specimen: Specimen) -> Fault | None:
         """The fault that the specimen shrinks into, once it is free to."""

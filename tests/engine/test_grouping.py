@@ -7,6 +7,17 @@ def bincount(arr, size, weights):
         raise RuntimeError
     return bins
 """
+MASKED_CRASHES = """
+CAPABILITIES = {"DenseBincount": {"dtypes": ["int32", "float32"]}}
+
+def dense_bincount(input, size, weights, binary_output):
+    if binary_output and input.size and size.all():
+        raise RuntimeError
+    bins = reference.dense_bincount(input, size, weights, binary_output)
+    if bins.size and input.size == 0:
+        raise RuntimeError
+    return bins * 2 if bins.dtype.kind == "i" else bins
+"""
 NANS = """
 def complex_abs(x):
     y = reference.complex_abs(x)
@@ -27,3 +38,14 @@ def test_a_rare_crash_does_not_swallow_two_sure_ones(check):
 def test_two_faults_with_nan_are_two_findings(check):
     findings = check(NANS, "ComplexAbs", cases=550).findings
     assert sorted("inf" in finding.smallest.call for finding in findings) == [False, True]
+
+
+def test_wrong_values_in_one_dtype_do_not_blur_two_crashes(check):
+    findings = check(MASKED_CRASHES, "DenseBincount", cases=550).findings
+    crashes = [finding for finding in findings if finding.kind == "crashed"]
+    calls = [finding.smallest.call for finding in crashes]
+    assert sorted(("input=int32[]" in call, "binary_output=True" in call) for call in calls) == [
+        (False, True),
+        (True, False),
+    ]
+    assert not any("int32 weights" in finding.title for finding in crashes)
