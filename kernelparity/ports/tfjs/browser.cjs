@@ -38,10 +38,13 @@ async function relay({line, url}, longest, download) {
   return null;
 }
 
+let sinceLastDownload = null;
+
 /** Chromium may reserve the name with an empty file, which the whole download then replaces. */
 async function takeDownload(file) {
   // Chromium silently drops the eleventh download in a second.
-  await setTimeout(110);
+  await sinceLastDownload;
+  sinceLastDownload = setTimeout(120);
   await until(() => fs.statSync(file, {throwIfNoEntry: false})?.size);
   const content = fs.readFileSync(file, 'utf8');
   fs.rmSync(file);
