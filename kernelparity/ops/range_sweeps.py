@@ -42,9 +42,18 @@ def _edge_rows(dtype: Dtype) -> Iterator[tuple[Any, Any, Any]]:
     yield 0, (2 - np.finfo(dtype).eps) * tiny, 2  # its quotient rounds up to the smallest normal
 
 
+def _usual_calls(dtype: Dtype) -> Iterator[Case]:
+    """A start of 0 and a step of 1, as scalars or not, are what a port gives a path of its own."""
+    for row in (0, 2.5, 1), (1.5, 4, 1), (0, -2.5, -1):
+        for scalars in SCALARS:
+            columns = [x if n[0] in scalars else [x, x] for n, x in zip(NAMES, row, strict=True)]
+            yield range_case(columns, dtype)
+
+
 def edge_cases() -> Iterator[Case]:
     for dtype in map(np.dtype, NUMBER_DTYPES):
         yield from (range_case([[value] for value in row], dtype) for row in _edge_rows(dtype))
+        yield from _usual_calls(dtype)
         odd_shapes: list[Any] = [([], [], []), ([], [], 0), (0, [], 1), (0, 3, 1), ([1], [1], 0)]
         for rows in odd_shapes:
             yield from (range_case(rows, dtype, splits) for splits in INDEX_DTYPES)
