@@ -74,8 +74,9 @@ def _invalid(draw: Draw) -> Case:
 
 
 def _regions(case: Case) -> Regions:
-    buckets = case["num_buckets"]
+    buckets, text = case["num_buckets"], sum(map(len, case["input"].flat))
     return shape_regions(case["input"], top=22) | {
+        **{f"text: more than {2**b:,} bytes in all": text > 2**b for b in range(16, 25, 2)},
         "invalid: fewer than one bucket": buckets < 1,
         "invalid: a negative bucket count": buckets < 0,
         "buckets: one bucket": buckets == 1,
