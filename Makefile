@@ -3,6 +3,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# Debian has no actionlint. Without micromamba, its tests skip unless it is on PATH.
+ACTIONLINT := $(if $(shell command -v micromamba),.venv/actionlint/bin/actionlint)
 
 .PHONY: report test lint packaging vectors constraints
 
@@ -12,7 +14,7 @@ report: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/python .ci/system_packages.py adapter tests
-	$(MAKE) --no-print-directory node_modules/.package-lock.json
+	$(MAKE) --no-print-directory node_modules/.package-lock.json $(ACTIONLINT)
 	$(BIN)/pytest -n auto --dist loadfile --kernelparity-out kernelparity-report
 
 lint: $(INSTALLED)
@@ -40,3 +42,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund
+
+.venv/actionlint/bin/actionlint:
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/actionlint \
+		--override-channels --channel conda-forge actionlint=1.7.12
