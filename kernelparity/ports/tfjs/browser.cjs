@@ -32,8 +32,9 @@ async function relay({line, url}, longest, download) {
   line ??= await (await fetch(url)).text();
   const reply = await globalThis.port.answer(line);
   if (reply.length <= longest) return reply;
+  const bytes = new TextEncoder().encode(reply);  // A Blob's own encoding is far slower.
   URL.revokeObjectURL(globalThis.lastDownload);
-  const href = globalThis.lastDownload = URL.createObjectURL(new Blob([reply]));
+  const href = globalThis.lastDownload = URL.createObjectURL(new Blob([bytes]));
   Object.assign(document.createElement('a'), {href, download}).click();
   return null;
 }
@@ -46,7 +47,7 @@ async function takeDownload(file) {
   await sinceLastDownload;
   sinceLastDownload = setTimeout(120);
   await until(() => fs.statSync(file, {throwIfNoEntry: false})?.size);
-  const content = fs.readFileSync(file, 'utf8');
+  const content = fs.readFileSync(file);
   fs.rmSync(file);
   return content;
 }

@@ -12,7 +12,14 @@ const PROTOCOL = 1;
 // Libraries print banners, and stdout belongs to the protocol.
 globalThis.console = new Console(process.stderr);
 
-const send = (line) => new Promise((sent) => process.stdout.write(`${line}\n`, sent));
+/** A line is text or bytes. Corked, it leaves with its end in one write, and without a copy. */
+function send(line) {
+  process.stdout.cork();
+  process.stdout.write(line);
+  const sent = new Promise((resolve) => process.stdout.write('\n', resolve));
+  process.stdout.uncork();
+  return sent;
+}
 
 function startInNode(backend, packages) {
   const [tf] = packages.map(({entry}) => require(entry));
