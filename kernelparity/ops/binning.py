@@ -145,8 +145,9 @@ def pick_rule(draw: Draw, *own_rules: str) -> str:
 
 
 def _bin_counts(elements: int) -> list[int]:
-    """Fewer of them for a large case, where each trial is costly."""
-    return boundaries(2**24) if elements < 2**15 else [1, *(2**bits + 1 for bits in range(25))]
+    """Fewer of them where each trial is costly: for a large case, and among the large counts."""
+    fine = boundaries(2**16) if elements < 2**15 else [1]
+    return sorted({*fine, *(2**bits + 1 for bits in range(25))})
 
 
 def simpler(case: Case, name: str) -> Iterator[Case]:

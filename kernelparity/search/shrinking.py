@@ -51,12 +51,11 @@ class _Shrinker:
     def __init__(self, op: Op, case: Case, fails: Callable[[Case], bool], trials: int) -> None:
         self.best, self.neighbours = case, list[str]()
         self._op, self._fails = op, fails
-        self._trials_left, self._work_left = (
-            trials,
-            _MOST_WORK + 8 * (case.work + int(answer_bound(op, case))),
-        )
         self._tried = {case.key}
         self._answer = answer_bound(op, case)
+        self._trials_left = trials
+        # Large inputs are worth more tries than a large answer: they make a finding hard to read.
+        self._work_left = _MOST_WORK + 8 * case.work + 3 * int(self._answer)
 
     def run(self) -> None:
         self._attempt(replace(self.best, layout="contiguous"))

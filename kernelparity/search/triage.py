@@ -18,9 +18,10 @@ from kernelparity.search.investigation import Investigation, Specimen, Wanted, a
 from kernelparity.search.kinship import common_grounds, consolidate
 from kernelparity.search.places import Spot
 from kernelparity.search.survey import Mismatch, Survey
-from kernelparity.search.trials import Rig
+from kernelparity.search.trials import Rig, answer_bound
 
 _MOST_ROUNDS = 24  # for one symptom; what is left after that is reported as one more finding
+_HUGE_ANSWER = 2**22  # elements; a specimen that needs more is not shrunk a second time
 
 
 def triage(
@@ -149,6 +150,8 @@ class _Triage:
         """The fault that the specimen shrinks into, once it is free to."""
         steady = [fault for fault in self._new() if fault.specimen.is_steady]
         if self._rig is None or not steady or not specimen.is_steady:
+            return None
+        if answer_bound(self._rig.op, specimen.case) > _HUGE_ANSWER:
             return None
         trial = Investigation(self._rig, mismatch, lambda clue: True).shrink_in_place(specimen.case)
         return next((f for f in steady if trial and all(map(f.explains, trial.clues))), None)
