@@ -26,6 +26,10 @@ class OutsideCapabilities(Exception):
     """The backend's capabilities leave no such case."""
 
 
+class Ideally(str):
+    """The dtype of a sweep that is too costly to repeat in each. Another stands in at need."""
+
+
 class Draw:
     """`rng` makes the bulk data. `made` is the recipe so far; as pins it gives the same case."""
 
@@ -56,9 +60,12 @@ class Draw:
     def dtype(self, name: str, dtypes: Sequence[str]) -> np.dtype[Any]:
         """One of those dtypes that the backend has."""
         available = self.capabilities.among(dtypes)
-        if (chosen := self.pick(name, available)) not in available:
-            raise OutsideCapabilities(name)
-        return np.dtype(chosen)
+        chosen = self.pick(name, available)
+        if chosen in available:
+            return np.dtype(chosen)
+        if isinstance(chosen, Ideally) and available:
+            return np.dtype(available[0])
+        raise OutsideCapabilities(name)
 
     def size(self, name: str, least: int = 0, most: int = 5000) -> int:
         """Mostly tiny, often beside a power of two or a block size, now and then in the thousands.

@@ -8,7 +8,7 @@ import numpy as np
 
 from kernelparity.arguments import NUMBER_DTYPES
 from kernelparity.cases import Case
-from kernelparity.generation.draw import PLACES, Pins, grid
+from kernelparity.generation.draw import PLACES, Ideally, Pins, grid
 from kernelparity.generation.sizes import MILESTONES, PAST_FLOAT32, PAST_SMALL_GROUPS, boundaries
 from kernelparity.ops.binning import RARE_VALUES, RARE_WEIGHTS, SPREADS, WEIGHTS
 
@@ -69,7 +69,7 @@ def sweeps(**fixed: Any) -> Iterator[Pins]:
     yield from sweep(bins=boundaries(), elements=9, spread="ends")
     yield from every_kind(elements=MILESTONES, bins=50)
     yield from every_kind(elements=70_003, bins=20_011)
-    crowded = partial(sweep, spread=("one bin", "inside"), weighted=BOTH, dtype="int32")
+    crowded = partial(sweep, spread=("one bin", "inside"), weighted=BOTH, dtype=Ideally("int32"))
     yield from crowded(elements=2**19 + 3, bins=20_011)
     yield from every_kind(elements=(301, 70_003), bins=2, spread="one bin")
     yield from every_kind(bins=MILESTONES[1:], elements=2000, spread="past")
@@ -82,12 +82,13 @@ def sweeps(**fixed: Any) -> Iterator[Pins]:
     yield from weighted(weights="narrow limit", dtype=NUMBER_DTYPES[:2], elements=range(20, 32))
     floats = NUMBER_DTYPES[2:]
     yield from weighted(rare_weight=RARE_WEIGHTS, position=PLACES, elements=5003, dtype=floats)
-    yield from weighted(elements=2**20 + 1, bins=1, dtype="float32")
-    yield from weighted(elements=2**18 + 1, bins=2**20 + 1, dtype="int32")
-    yield from weighted(elements=PAST_SMALL_GROUPS, bins=1000, dtype="float32")
-    counted = partial(sweep, weighted=False, dtype="int32")
-    yield from counted(elements=PAST_FLOAT32, bins=3, spread="one bin")
-    yield from counted(bins=PAST_FLOAT32, elements=2000, spread="each once")
+    yield from weighted(elements=2**20 + 1, bins=1, dtype=Ideally("float32"))
+    yield from weighted(elements=2**18 + 1, bins=2**20 + 1, dtype=Ideally("int32"))
+    yield from weighted(elements=PAST_SMALL_GROUPS, bins=1000, dtype=Ideally("float32"))
+    counted = partial(sweep, weighted=False)
+    yield from counted(elements=PAST_FLOAT32, bins=3, spread="one bin", dtype="int32")
+    # The last two bins: float32 cannot hold the index of one of them.
+    yield from counted(bins=PAST_FLOAT32, elements=2, spread="each once", dtype=Ideally("float32"))
 
 
 def invalid_sweeps(**fixed: Any) -> Iterator[Pins]:
@@ -109,6 +110,6 @@ def deep_sweeps(**fixed: Any) -> Iterator[Pins]:
     sweep = partial(telling, **fixed)
     one_bin = partial(sweep, elements=PAST_FLOAT32, bins=2, spread="one bin")
     yield from one_bin(dtype=NUMBER_DTYPES, weighted=BOTH)
-    yield from sweep(elements=2**26 + 1027, bins=1000, weighted=False, dtype="int32")
+    yield from sweep(elements=2**26 + 1027, bins=1000, weighted=False, dtype=Ideally("int32"))
     yield from sweep(elements=2**25 + 1027, bins=1000, weighted=True, dtype="int64")
-    yield from sweep(elements=2**20, bins=2**26 + 1027, dtype="float32")
+    yield from sweep(elements=2**20, bins=2**26 + 1027, dtype=Ideally("float32"))

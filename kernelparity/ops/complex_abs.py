@@ -13,7 +13,7 @@ from kernelparity.arguments import COMPLEX_DTYPES
 from kernelparity.cases import VIEWS, Array, Case
 from kernelparity.comparison.magnitudes import MAGNITUDE_RULE
 from kernelparity.floats import is_subnormal
-from kernelparity.generation.draw import PLACES, Draw, Pins, grid
+from kernelparity.generation.draw import PLACES, Draw, Ideally, Pins, grid
 from kernelparity.generation.numbers import (
     STYLES,
     Dtype,
@@ -149,7 +149,7 @@ def _sweeps() -> Iterator[Pins]:
     yield from sweep(rank=range(9), elements=(0, 1, 24, 1260))
     yield from sweep(rank=(1, 2, 3), elements=(24, 360), layout=VIEWS)
     yield from sweep(elements=2**20 + 1, dtype="complex128", rank=1)
-    yield from sweep(elements=PAST_LARGE_GROUPS, dtype="complex64", rank=1)
+    yield from sweep(elements=PAST_LARGE_GROUPS, dtype=Ideally("complex64"), rank=1)
 
 
 _deep = partial(grid, rank=1, parts="ordinary", order="shuffled")

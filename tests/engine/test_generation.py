@@ -2,13 +2,14 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from kernelparity.capabilities import Capabilities
 from kernelparity.cases import Outcome
 from kernelparity.ops.registry import BUILT_IN_OPS
 from kernelparity.search.places import locate, region_names
-from kernelparity.search.plan import Batch, plan
+from kernelparity.search.plan import Batch, Huge, plan
 
 every_op = pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
 PRINT_KEYS = """
@@ -21,6 +22,12 @@ for op in BUILT_IN_OPS:
 """
 
 
+def huge_cases(name, dtypes):
+    op = next(op for op in BUILT_IN_OPS if op.name == name)
+    recipes = plan(op, Capabilities(dtypes=dtypes), Batch(1, 0, "standard", fixed=False))
+    return filter(None, (recipe() for recipe in recipes if isinstance(recipe, Huge)))
+
+
 @every_op
 def test_the_fixed_cases_and_sweeps_alone_reach_every_region(op):
     reached, case = set(), None
@@ -29,6 +36,27 @@ def test_the_fixed_cases_and_sweeps_alone_reach_every_region(op):
     ):
         reached |= locate(op, case, Outcome("ok")).touched
     assert [r for r in region_names(op, case) if r not in reached and "oracle" not in r] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "dtypes"),
+    [
+        ("Bincount", ["int32"]),
+        ("DenseBincount", ["int64"]),
+        ("RaggedRange", ["float32", "int64"]),
+        ("RaggedRange", ["float64", "int64"]),
+        ("ComplexAbs", ["complex128"]),
+    ],
+)
+def test_a_port_with_few_dtypes_still_gets_the_huge_cases(name, dtypes):
+    assert any(case.elements > 2**22 for case in huge_cases(name, dtypes))
+
+
+@pytest.mark.parametrize("dtypes", [["int32"], ["int32", "float32"]])
+def test_a_bin_is_filled_whose_index_float32_cannot_hold(dtypes):
+    [case] = (case for case in huge_cases("Bincount", dtypes) if case["size"] > 2**24)
+    assert any(float(np.float32(value)) != value < case["size"] for value in case["arr"].tolist())
+    assert case["weights"].dtype == dtypes[-1]
 
 
 @every_op
