@@ -19,7 +19,7 @@ VERSIONS = {
     "device": "GPU" if tf.config.get_visible_devices("GPU") else "CPU",
 }
 # A compilation takes some 60 ms.
-CAPABILITIES = {op: {"max_shapes": 160} for op in ("Bincount", "DenseBincount", "ComplexAbs")}
+CAPABILITIES = {op: {"max_shapes": 220} for op in ("Bincount", "DenseBincount", "ComplexAbs")}
 
 
 def bincount(arr: Array, size: Array, weights: Array) -> Array:

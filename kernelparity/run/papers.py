@@ -1,6 +1,6 @@
 """The questions of a batch: its cases, one after another, each with the oracle's answer."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from kernelparity.cases import Case, Outcome
 from kernelparity.comparison.verdict import Judge
 from kernelparity.ops.record import Op
 from kernelparity.oracle.client import Oracle
+from kernelparity.run.shape_ration import ShapeRation
 from kernelparity.search.plan import Batch, Huge, Recipe, plan
 from kernelparity.search.trials import Question, Skip, ask_screened, screen
 
@@ -40,7 +41,8 @@ class Paper:
         self._kept: dict[int, Asked] = {}
         self._answers: dict[int, Outcome] = {}  # of the larger ones, whose cases are made again
         self._room = _ANSWER_BYTES
-        self._shapes: set[Hashable] = set()
+        most_shapes = syllabus.judge.capabilities.max_shapes
+        self._ration = None if most_shapes is None else ShapeRation(syllabus.op, most_shapes)
 
     @cached_property
     def recipes(self) -> Sequence[Recipe]:
@@ -75,17 +77,18 @@ class Paper:
     def _draft(self, number: int) -> Asked | _Unasked:
         if number in self._kept:
             return self._kept[number]
-        op, judge, _ = self.syllabus
+        op = self.syllabus.op
         if (case := self.recipes[number]()) is None:
             return None
         if number in self._answers:
             return Question(op, case, self._answers[number])
-        if (most := judge.capabilities.max_shapes) is not None:
-            if (shape := _shape_of(case)) not in self._shapes and len(self._shapes) >= most:
-                return Skip("unsupported", "the backend has had as many shapes as it takes")
-            self._shapes.add(shape)
-        bound = screen(op, case)
-        return bound if isinstance(bound, Skip) else _Unasked(number, case, bound)
+        if isinstance(bound := screen(op, case), Skip):
+            return bound
+        if self._ration and not self._ration.admit(case):
+            # Kept, since its shape may be admitted later, and every backend gets the same cases.
+            self._kept[number] = Skip("unsupported", "the backend takes only so many shapes")
+            return self._kept[number]
+        return _Unasked(number, case, bound)
 
     def _finish(self, drafts: list[Asked | _Unasked]) -> Iterator[list[Asked]]:
         while drafts:  # and not a for loop, which would hold on to a huge case
@@ -105,9 +108,3 @@ class Paper:
         elif (size := sum(output.nbytes for output in question.expected.outputs)) <= self._room:
             self._answers[number], self._room = question.expected, self._room - size
         return question
-
-
-def _shape_of(case: Case) -> Hashable:
-    """All that a compiler may take for constant."""
-    scalars = [t.item() for _, t in case.tensors() if t.ndim == 0 and t.dtype.kind == "i"]
-    return repr(([(t.shape, t.dtype.char) for _, t in case.tensors()], scalars, case.attrs))

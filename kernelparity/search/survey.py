@@ -137,5 +137,5 @@ class Survey:
         if declared.max_elements is not None:
             notes.append(f"tensors of more than {declared.max_elements:,} elements")
         if declared.max_shapes is not None:
-            notes.append(f"shapes after the first {declared.max_shapes:,} in a batch")
+            notes.append(f"all but {declared.max_shapes:,} shapes in a batch")
         return notes + [f"{name} values past {dtype}" for name, dtype in declared.narrowed.items()]
