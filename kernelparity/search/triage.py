@@ -21,6 +21,7 @@ from kernelparity.search.survey import Mismatch, Survey
 from kernelparity.search.trials import Rig, answer_bound
 
 _MOST_ROUNDS = 24  # for one symptom; what is left after that is reported as one more finding
+_COINCIDENCE = 3  # so few failures share some narrow region by chance
 _HUGE_ANSWER = 2**22  # elements; a specimen that needs more is not shrunk a second time
 
 
@@ -137,7 +138,8 @@ class _Triage:
             return specimen
         origin = _origin(specimen, mismatch, wanted)
         sure = evidence.conditions(origin, explained)
-        if sure <= specimen.clue or not evidence.rate(sure, explained).is_usual:
+        rate = evidence.rate(sure, explained)
+        if sure <= specimen.clue or not rate.is_usual or rate.failed <= _COINCIDENCE:
             return specimen
         elsewhere = evidence.conditions(specimen.clue, explained, specimen.near_misses) - origin
 

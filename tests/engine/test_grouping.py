@@ -24,6 +24,14 @@ def complex_abs(x):
     y = np.where(np.isnan(x.imag) & np.isfinite(x.real), np.abs(x.real), y)
     return np.where(np.isnan(x.real) & np.isinf(x.imag), y.dtype.type(np.nan), y)
 """
+EMPTY_WEIGHTS = """
+CAPABILITIES = {"DenseBincount": {"max_shapes": 220, "max_elements": 100_000}}
+
+def dense_bincount(input, size, weights, binary_output):
+    if weights.ndim == 2 and len(weights) and not weights.size and weights.shape != input.shape:
+        raise ValueError
+    return reference.dense_bincount(input, size, weights, binary_output)
+"""
 
 
 def test_a_rare_crash_does_not_swallow_two_sure_ones(check):
@@ -49,3 +57,10 @@ def test_wrong_values_in_one_dtype_do_not_blur_two_crashes(check):
         (True, False),
     ]
     assert not any("int32 weights" in finding.title for finding in crashes)
+
+
+def test_what_two_failures_share_by_chance_is_no_condition(check):
+    """On this seed the fault shows twice, and both times with more than 128 bins."""
+    (finding,) = check(EMPTY_WEIGHTS, "DenseBincount", cases=550, tier="standard").findings
+    assert finding.conditions == [["weights: empty weights of rank 2"]]
+    assert "size=int32(0)" in finding.smallest.call
