@@ -2,7 +2,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from kernelparity.arguments import as_size, bincount_shape
+from kernelparity.core.arguments import as_size, bincount_shape
 from kernelparity.gpu_wgpu.binning import as_weights_operand, sum_into_bins
 from kernelparity.gpu_wgpu.residence import OperandLike, as_operand
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.arguments import NUMBER_DTYPES, as_weights
+from kernelparity.core.arguments import NUMBER_DTYPES, as_weights
 from kernelparity.gpu_wgpu.bin_blocks import Block, cut
 from kernelparity.gpu_wgpu.device import (
     FLOAT_ATOMICS,

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.arguments import COMPLEX_DTYPES
+from kernelparity.core.arguments import COMPLEX_DTYPES
 from kernelparity.gpu_wgpu.device import Device, groups_for
 from kernelparity.gpu_wgpu.residence import OperandLike, as_operand, run
 from kernelparity.gpu_wgpu.selection import current_device

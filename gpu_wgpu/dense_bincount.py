@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelparity.arguments import INDEX_DTYPES, as_flag, as_size, dense_bincount_shape
+from kernelparity.core.arguments import INDEX_DTYPES, as_flag, as_size, dense_bincount_shape
 from kernelparity.gpu_wgpu.binning import as_weights_operand, sum_into_bins
 from kernelparity.gpu_wgpu.residence import OperandLike, as_operand
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from kernelparity.arguments import (
+from kernelparity.core.arguments import (
     NUMBER_DTYPES,
     as_splits_dtype,
     as_tensors_of_one_dtype,

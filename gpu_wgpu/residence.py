@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernelparity.arguments import (
+from kernelparity.core.arguments import (
     COMPLEX_DTYPES,
     NUMBER_DTYPES,
     as_strings,

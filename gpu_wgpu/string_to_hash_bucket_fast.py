@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.arguments import as_num_buckets, as_strings
+from kernelparity.core.arguments import as_num_buckets, as_strings
 from kernelparity.gpu_wgpu.device import groups_for, words
 from kernelparity.gpu_wgpu.residence import deliver
 from kernelparity.gpu_wgpu.selection import current_device

@@ -13,8 +13,8 @@ from kernelparity.backends.catalog import (
     has_tensorflow,
     python_child,
 )
-from kernelparity.cases import Case, Outcome
-from kernelparity.errors import CannotRun
+from kernelparity.core.cases import Case, Outcome
+from kernelparity.core.errors import CannotRun
 from kernelparity.ops.record import Op
 from kernelparity.ops.registry import BUILT_IN_OPS
 

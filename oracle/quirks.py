@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelparity.cases import Case
+from kernelparity.core.cases import Case
 
 
 @dataclass(frozen=True)

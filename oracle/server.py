@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.encoding import decode_case, encode_tensor
-from kernelparity.errors import CannotRun
+from kernelparity.core.encoding import decode_case, encode_tensor
+from kernelparity.core.errors import CannotRun
 from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, Request
 from kernelparity.protocol.serving import Answerer, printable, serve
 

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernelparity.arguments import as_size, as_tensor, as_weights, bincount_shape
+from kernelparity.core.arguments import as_size, as_tensor, as_weights, bincount_shape
 from kernelparity.reference.binning import sum_by_row
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelparity.floats import flush, is_subnormal
+from kernelparity.core.floats import flush, is_subnormal
 
 _LOOK_AHEAD = 512
 

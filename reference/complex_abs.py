@@ -3,8 +3,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernelparity.arguments import as_complex
-from kernelparity.floats import flush
+from kernelparity.core.arguments import as_complex
+from kernelparity.core.floats import flush
 
 
 def complex_abs(x: ArrayLike) -> NDArray[Any]:

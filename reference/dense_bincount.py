@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernelparity.arguments import (
+from kernelparity.core.arguments import (
     INDEX_DTYPES,
     as_flag,
     as_size,

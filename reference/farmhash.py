@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelparity.cases import join_strings
+from kernelparity.core.cases import join_strings
 
 Words = NDArray[Any]
 # The block round is written once, for a uint64 array or for one Python int.

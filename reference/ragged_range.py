@@ -3,14 +3,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from kernelparity.arguments import (
+from kernelparity.core.arguments import (
     NUMBER_DTYPES,
     as_splits_dtype,
     as_tensors_of_one_dtype,
     ragged_range_rows,
     require_output_fits,
 )
-from kernelparity.floats import flush, is_subnormal
+from kernelparity.core.floats import flush, is_subnormal
 
 Array = NDArray[Any]
 

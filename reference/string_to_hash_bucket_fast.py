@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelparity.arguments import as_num_buckets, as_strings
+from kernelparity.core.arguments import as_num_buckets, as_strings
 from kernelparity.reference.farmhash import fingerprint64
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kernelparity.reports.likeness import same_fault
+from kernelparity.reports.matching import same_fault
 from kernelparity.reports.model import Finding, Report
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.cases import Array
-from kernelparity.encoding import decode_tensor
-from kernelparity.floats import ulp_distance
-from kernelparity.notation import format_value
+from kernelparity.core.cases import Array
+from kernelparity.core.encoding import decode_tensor
+from kernelparity.core.floats import ulp_distance
+from kernelparity.core.notation import format_value
 from kernelparity.reports.model import Example, Window
 
 _MOST_FLOATS = 8

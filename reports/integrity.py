@@ -3,7 +3,7 @@
 import math
 import re
 
-from kernelparity.encoding import decode_attr, decode_case, decode_tensor
+from kernelparity.core.encoding import decode_attr, decode_case, decode_tensor
 from kernelparity.reports.model import ULP_BUCKETS, Example, Finding, Report, Result
 
 # One part of a path, on any system: no separator, drive or control, and neither "." nor "..".

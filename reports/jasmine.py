@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kernelparity.cases import Array, Case, Layout, dtype_name
-from kernelparity.encoding import decode_case, decode_tensor
-from kernelparity.reports.inert import clip
+from kernelparity.core.cases import Array, Case, Layout, dtype_name
+from kernelparity.core.encoding import decode_case, decode_tensor
+from kernelparity.reports.escaping import clip
 from kernelparity.reports.model import Finding, Window
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
 
 from kernelparity.reports import plain, wording
-from kernelparity.reports.inert import one_line
+from kernelparity.reports.escaping import one_line
+from kernelparity.reports.exit_code import COULD_NOT_RUN, exit_code
 from kernelparity.reports.matrix import Cell, matrix
 from kernelparity.reports.model import Finding, Report
-from kernelparity.reports.standing import COULD_NOT_RUN, exit_code
 
 
 def render_junit(report: Report, directory: Path) -> bytes:

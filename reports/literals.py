@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.cases import Array, dtype_name
+from kernelparity.core.cases import Array, dtype_name
 
 
 def tensor_source(tensor: Array) -> str:

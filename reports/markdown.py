@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kernelparity.reports import plain, wording
-from kernelparity.reports.inert import one_line
+from kernelparity.reports.escaping import one_line
 from kernelparity.reports.matrix import Cell, Matrix, cells, matrix, ops
 from kernelparity.reports.model import Finding, Report
 

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import tomlkit
 from msgspec.structs import replace
 
-from kernelparity.errors import CannotRun
-from kernelparity.reports.likeness import covers
+from kernelparity.core.errors import CannotRun
+from kernelparity.reports.matching import covers
 from kernelparity.reports.model import (
     ErrorCell,
     ErrorMap,

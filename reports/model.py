@@ -4,11 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from kernelparity.cases import Kind, Layout, Profile, Status
-from kernelparity.encoding import Attr, EncodedCase, Tensor
+from kernelparity.core.cases import Kind, Layout, Profile, Status, Tier
+from kernelparity.core.encoding import Attr, EncodedCase, Tensor
 
 FORMAT = 1
-Tier = Literal["quick", "standard", "deep"]
 
 # The largest distance in each bucket of a ULP histogram. One more bucket holds the rest, and
 # the elements where only one side is NaN.

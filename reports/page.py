@@ -12,12 +12,12 @@ from markupsafe import Markup
 
 from kernelparity.reports import charts, coverage, elements, forgiven, wording
 from kernelparity.reports.commands import accept_command, replay_command
-from kernelparity.reports.inert import clip, printable, tail
-from kernelparity.reports.likeness import same_fault
+from kernelparity.reports.escaping import clip, printable, tail
+from kernelparity.reports.exit_code import exit_code
+from kernelparity.reports.matching import same_fault
 from kernelparity.reports.matrix import cells, matrix, ops
 from kernelparity.reports.model import Finding, Report
 from kernelparity.reports.reproducer import reproducers
-from kernelparity.reports.standing import exit_code
 
 # Findings past this much HTML are shown briefly, so that 1,000 of them stay under 10 MB.
 _BYTES_IN_FULL = 3_000_000
@@ -85,7 +85,7 @@ def _environment() -> Environment:
         loader=PackageLoader("kernelparity.reports"),
         auto_reload=False,
         autoescape=True,
-        finalize=_inert,
+        finalize=_escaped,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -109,7 +109,7 @@ def _environment() -> Environment:
     return environment
 
 
-def _inert(value: object) -> object:
+def _escaped(value: object) -> object:
     """Autoescaping deals with markup; this, with controls, in every value that is shown."""
     return printable(value) if type(value) is str else value
 

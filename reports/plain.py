@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kernelparity.reports import wording
 from kernelparity.reports.commands import replay_command
-from kernelparity.reports.inert import clip, one_line
+from kernelparity.reports.escaping import clip, one_line
 from kernelparity.reports.model import Finding, Report, Stale
 
 LABEL_WIDTH = len("TensorFlow") + 2

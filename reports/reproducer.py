@@ -7,9 +7,9 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template
 
-from kernelparity.encoding import decode_attr, decode_case
+from kernelparity.core.encoding import decode_attr, decode_case
 from kernelparity.reports import wording
-from kernelparity.reports.inert import clip, one_line
+from kernelparity.reports.escaping import clip, one_line
 from kernelparity.reports.jasmine import jasmine_test
 from kernelparity.reports.literals import attr_source, tensor_source
 from kernelparity.reports.model import Finding

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from kernelparity.errors import CannotRun
+from kernelparity.core.errors import CannotRun
 from kernelparity.reports import integrity
-from kernelparity.reports.inert import one_line
+from kernelparity.reports.escaping import one_line
 from kernelparity.reports.junit import render_junit
 from kernelparity.reports.markdown import render_markdown
 from kernelparity.reports.model import FORMAT, Report

@@ -13,10 +13,10 @@ from rich.text import Text
 from kernelparity.reports import plain, wording
 from kernelparity.reports.commands import accept_command, replay_command
 from kernelparity.reports.difference import Difference
-from kernelparity.reports.inert import one_line
+from kernelparity.reports.escaping import one_line
+from kernelparity.reports.exit_code import COULD_NOT_RUN, FAILED, PASSED, exit_code
 from kernelparity.reports.matrix import Cell, cells, matrix
 from kernelparity.reports.model import Finding, Report
-from kernelparity.reports.standing import COULD_NOT_RUN, FAILED, PASSED, exit_code
 
 _STYLES = {
     "new": "bold red",

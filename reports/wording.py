@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from kernelparity.cases import Kind
+from kernelparity.core.cases import Kind
+from kernelparity.reports.exit_code import idle_backends
 from kernelparity.reports.model import Example, Finding, Identity, Report, Result
-from kernelparity.reports.standing import idle_backends
 
 KINDS: dict[Kind, str] = {
     "value": "wrong value",

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from benchmarks.corpus.calls import Array, Ragged, RaggedRange
 from benchmarks.corpus.subnormals import flushed
-from kernelparity.arguments import ragged_range_rows
+from kernelparity.core.arguments import ragged_range_rows
 
 # A wrong length can be astronomical. This far past the right total, a port refuses the call.
 MOST_EXTRA_VALUES = 2**22

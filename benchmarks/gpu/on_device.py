@@ -10,7 +10,7 @@ from benchmarks.gpu import peers
 from benchmarks.gpu.timing import median_seconds, time_on_device
 from benchmarks.gpu.workloads import WORKLOADS, Call
 from kernelparity import gpu_wgpu, reference
-from kernelparity.floats import ulp_distance
+from kernelparity.core.floats import ulp_distance
 from kernelparity.gpu_wgpu.selection import current_device
 
 Row = Sequence[object]

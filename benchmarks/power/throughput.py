@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from benchmarks.power.rounds import OPS
 from kernelparity import reference
-from kernelparity.run.preparation import make_settings
-from kernelparity.run.tasks import counted_tasks
-from kernelparity.run.worker import Worker
+from kernelparity.runner.preparation import make_settings
+from kernelparity.runner.tasks import counted_tasks
+from kernelparity.runner.worker import Worker
 
 
 def throughput() -> Iterator[str]:

@@ -8,12 +8,13 @@ from typing import Literal
 import msgspec
 
 from benchmarks.corpus import CORRECT_PORTS, FAULTS, TRIPLES
-from kernelparity.encoding import EncodedCase, decode_case
-from kernelparity.reports.model import Example, Report, Tier
-from kernelparity.run.defaults import CASES
-from kernelparity.run.preparation import make_settings
-from kernelparity.run.tasks import counted_tasks
-from kernelparity.run.worker import Snapshot, Worker
+from kernelparity.core.cases import Tier
+from kernelparity.core.encoding import EncodedCase, decode_case
+from kernelparity.reports.model import Example, Report
+from kernelparity.runner.defaults import CASES
+from kernelparity.runner.preparation import make_settings
+from kernelparity.runner.tasks import counted_tasks
+from kernelparity.runner.worker import Snapshot, Worker
 
 PORTS = {**FAULTS, **TRIPLES, **CORRECT_PORTS}
 _ROOT = Path(__file__).resolve().parents[2]

@@ -9,9 +9,9 @@ from typing import Self
 import msgspec
 
 from kernelparity.backends.child import Child, ChildFailed, Limits, SpareWork
-from kernelparity.cases import Case, Outcome
-from kernelparity.encoding import encode_case
-from kernelparity.errors import CannotRun
+from kernelparity.core.cases import Case, Outcome
+from kernelparity.core.encoding import encode_case
+from kernelparity.core.errors import CannotRun
 from kernelparity.protocol.framing import RENEW, Framing, Pieces
 from kernelparity.protocol.messages import (
     MAX_REPLY_SLACK,

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kernelparity.backends.backend import Launch
-from kernelparity.errors import CannotRun
+from kernelparity.core.errors import CannotRun
 from kernelparity.ports import tfjs
 from kernelparity.protocol.framing import JsonLines, SizedMessagePack
 

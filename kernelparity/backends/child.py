@@ -11,7 +11,7 @@ from typing import IO, NamedTuple, cast
 
 import psutil
 
-from kernelparity.cases import Status
+from kernelparity.core.cases import Status
 from kernelparity.protocol.framing import Framing, Pieces
 from kernelparity.protocol.messages import MAX_LOG_BYTES
 

@@ -8,8 +8,8 @@ import typer
 
 from kernelparity.cli import checking, inspecting, replaying, reporting, vectors
 from kernelparity.cli.options import INTERRUPTED
-from kernelparity.errors import CannotRun
-from kernelparity.reports.inert import one_line
+from kernelparity.core.errors import CannotRun
+from kernelparity.reports.escaping import one_line
 
 _CANNOT_RUN = 2
 

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kernelparity.cli import options
-from kernelparity.errors import CannotRun
-from kernelparity.run import defaults
+from kernelparity.core.errors import CannotRun
+from kernelparity.runner import defaults
 
 
 def check(
@@ -47,8 +47,8 @@ def check(
     run or a backend compared nothing.
     """
     from kernelparity.cli import display
-    from kernelparity.run.check import check as run_check
-    from kernelparity.run.preparation import check_writable, load_pinned, make_settings
+    from kernelparity.runner.check import check as run_check
+    from kernelparity.runner.preparation import check_writable, load_pinned, make_settings
 
     if cases is not None and time is not None:
         raise CannotRun("--cases and --time both set how long to search. Give only one.")

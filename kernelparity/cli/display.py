@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from kernelparity.cases import Case
-from kernelparity.notation import format_call
-from kernelparity.reports.inert import one_line
+from kernelparity.core.cases import Case
+from kernelparity.core.notation import format_call
+from kernelparity.reports.escaping import one_line
+from kernelparity.reports.exit_code import exit_code
 from kernelparity.reports.model import Example, Report
-from kernelparity.reports.standing import exit_code
 from kernelparity.reports.terminal import print_report
 
 if TYPE_CHECKING:
-    from kernelparity.run import check
-    from kernelparity.run.replay import Replay
-    from kernelparity.run.tasks import Task
+    from kernelparity.runner import check
+    from kernelparity.runner.replay import Replay
+    from kernelparity.runner.tasks import Task
 
 ORACLES = {"tensorflow": "TensorFlow", "reference": "the reference, standing in for TensorFlow"}
 _STDERR_LINES = 8
@@ -65,7 +65,7 @@ def progress() -> Iterator["check.Progress"]:
 
 
 def show_replay(result: "Replay", backend: str, earlier: Sequence[Case]) -> None:
-    from kernelparity.search.examples import describe, example_of
+    from kernelparity.triage.examples import describe, example_of
 
     trial, op = result.trial, result.trial.question.op.name
     oracle = ORACLES[result.oracle]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import BadParameter, Option
 
-from kernelparity.run.defaults import CASES, MAX_CASES, MAX_QUANTITY, MAX_SEED, MAX_SHARDS, OUT
+from kernelparity.runner.defaults import CASES, MAX_CASES, MAX_QUANTITY, MAX_SEED, MAX_SHARDS, OUT
 
 DEFAULT_OUT = Path(OUT)
 INTERRUPTED = 130  # the status that a shell gives a command stopped by Ctrl-C

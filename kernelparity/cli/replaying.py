@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from kernelparity.cli import options
-from kernelparity.errors import CannotRun
-from kernelparity.run import defaults
+from kernelparity.core.errors import CannotRun
+from kernelparity.runner import defaults
 
 
 def replay(
@@ -43,11 +43,11 @@ def replay(
     """
     from kernelparity.backends.catalog import is_built_in
     from kernelparity.cli import display
-    from kernelparity.files.bundles import find_case_file
-    from kernelparity.files.case_files import case_file_bytes, read_case
+    from kernelparity.formats.bundles import find_case_file
+    from kernelparity.formats.case_files import case_file_bytes, read_case
     from kernelparity.reports.storage import write_atomically
-    from kernelparity.run.preparation import check_writable, make_settings
-    from kernelparity.run.replay import replay as run_replay
+    from kernelparity.runner.preparation import check_writable, make_settings
+    from kernelparity.runner.replay import replay as run_replay
 
     if save:
         _check_destination(save, Path(case))

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kernelparity.cli import options
-from kernelparity.errors import CannotRun
+from kernelparity.core.errors import CannotRun
 
 Saved = Annotated[Path, Argument(metavar="REPORT", help="A report.json, or its folder.")]
 
@@ -23,8 +23,8 @@ def accept(
     Adds the new findings to the file and drops the stale ones. Comments and reasons are kept.
     """
     from kernelparity.cli import display
-    from kernelparity.files.accepting import accept as update
-    from kernelparity.files.bundles import folder_of
+    from kernelparity.formats.accepting import accept as update
+    from kernelparity.formats.bundles import folder_of
     from kernelparity.reports import storage
 
     if reason is not None and not reason.strip():
@@ -44,7 +44,7 @@ def report(
     Writes the HTML, JUnit XML, Markdown and reproducers. Exits 0 whatever the report holds.
     """
     from kernelparity.cli import display
-    from kernelparity.files.bundles import folder_of, load_bundle
+    from kernelparity.formats.bundles import folder_of, load_bundle
     from kernelparity.reports import storage
 
     bundle, out = load_bundle(saved), out or folder_of(saved)
@@ -74,7 +74,7 @@ def merge(
 ) -> int:
     """Add up the reports of a run's shards. Exits as check would."""
     from kernelparity.cli import display
-    from kernelparity.files.bundles import folder_of, load_bundle
+    from kernelparity.formats.bundles import folder_of, load_bundle
     from kernelparity.reports import storage
     from kernelparity.reports.merge import merge_shards
 

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kernelparity.cli import options
-from kernelparity.errors import CannotRun
-from kernelparity.run import defaults
+from kernelparity.core.errors import CannotRun
+from kernelparity.runner import defaults
 
 
 def export(
@@ -36,11 +36,11 @@ def export(
     """
     import msgspec
 
-    from kernelparity.capabilities import Capabilities
     from kernelparity.cli import display
-    from kernelparity.encoding import DTYPES
-    from kernelparity.run.export import export as write
-    from kernelparity.run.preparation import make_settings
+    from kernelparity.core.capabilities import Capabilities
+    from kernelparity.core.encoding import DTYPES
+    from kernelparity.runner.export import export as write
+    from kernelparity.runner.preparation import make_settings
 
     if strays := [dtype for dtype in dtypes or [] if dtype not in DTYPES]:
         raise CannotRun(f"Unknown dtype {strays[0]!r}. Give one of {', '.join(DTYPES)}.")
@@ -73,7 +73,7 @@ def judge(
     """
     from kernelparity.cli import display
     from kernelparity.reports import storage
-    from kernelparity.run.answers import judge_answers
+    from kernelparity.runner.answers import judge_answers
 
     bundle = judge_answers(vectors, answers, op_files or [])
     storage.save(bundle.report, out, bundle.files)

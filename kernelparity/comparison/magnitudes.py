@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kernelparity.cases import Array, Case, Profile
 from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule, ulp_band
-from kernelparity.floats import from_ordinal, is_subnormal, ordinal
+from kernelparity.core.cases import Array, Case, Profile
+from kernelparity.core.floats import from_ordinal, is_subnormal, ordinal
 
 ABS_ULP = Allowance(
     "abs-ulp",

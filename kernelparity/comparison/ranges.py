@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kernelparity.arguments import ragged_range_rows
-from kernelparity.cases import Array, Case, Outcome, Profile
 from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule, band_around
-from kernelparity.floats import flush, is_subnormal, quantum
+from kernelparity.core.arguments import ragged_range_rows
+from kernelparity.core.cases import Array, Case, Outcome, Profile
+from kernelparity.core.floats import flush, is_subnormal, quantum
 
 RANGE_ROUNDING = Allowance(
     "range-rounding",

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.cases import Array, Case, Outcome, Profile
-from kernelparity.floats import from_ordinal, ordinal
+from kernelparity.core.cases import Array, Case, Outcome, Profile
+from kernelparity.core.floats import from_ordinal, ordinal
 
 
 @dataclass(frozen=True)

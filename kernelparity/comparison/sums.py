@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.cases import Array, Case, Profile
 from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule, band_around
-from kernelparity.floats import flush, is_subnormal, quantum
+from kernelparity.core.cases import Array, Case, Profile
+from kernelparity.core.floats import flush, is_subnormal, quantum
 
 SUM_ORDER = Allowance(
     "sum-order",

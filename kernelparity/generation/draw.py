@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from kernelparity.capabilities import Capabilities
-from kernelparity.cases import Array, Case
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Array, Case
 from kernelparity.generation.sizes import DRAWN_SIZES, factorise
 
 Option = TypeVar("Option")
@@ -26,7 +26,7 @@ class OutsideCapabilities(Exception):
     """The backend's capabilities leave no such case."""
 
 
-class Ideally(str):
+class PreferredDtype(str):
     """The dtype of a sweep that is too costly to repeat in each. Another stands in at need."""
 
 
@@ -63,7 +63,7 @@ class Draw:
         chosen = self.pick(name, available)
         if chosen in available:
             return np.dtype(chosen)
-        if isinstance(chosen, Ideally) and available:
+        if isinstance(chosen, PreferredDtype) and available:
             return np.dtype(available[0])
         raise OutsideCapabilities(name)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.cases import Array
+from kernelparity.core.cases import Array
 from kernelparity.generation.draw import Draw
 
 Dtype = np.dtype[Any]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kernelparity.cases import Array
+from kernelparity.core.cases import Array
 from kernelparity.generation.draw import Draw
 from kernelparity.generation.numbers import Dtype, Rng
 

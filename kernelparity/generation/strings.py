@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kernelparity.cases import Array, split_strings, string_array
+from kernelparity.core.cases import Array, split_strings, string_array
 from kernelparity.generation.draw import Draw
 
 Rng = np.random.Generator

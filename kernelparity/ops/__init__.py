@@ -1,7 +1,7 @@
 """What a file needs to add an op. See docs/adding-an-op.md."""
 
-from kernelparity.cases import Case, Outcome
 from kernelparity.comparison.rule import Allowance, Band, Rule, within_ulps
+from kernelparity.core.cases import Case, Outcome
 from kernelparity.generation.draw import Draw, grid
 from kernelparity.generation.numbers import numbers
 from kernelparity.generation.ragged import row_splits

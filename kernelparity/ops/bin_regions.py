@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kernelparity.arguments import NUMBER_DTYPES
-from kernelparity.cases import Array, Case
-from kernelparity.floats import is_subnormal
-from kernelparity.regions import Regions, dtype_regions, ladder
+from kernelparity.core.arguments import NUMBER_DTYPES
+from kernelparity.core.cases import Array, Case
+from kernelparity.core.floats import is_subnormal
+from kernelparity.core.regions import Regions, dtype_regions, ladder
 
 
 def output_size(case: Case, rows: int) -> int:

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.arguments import NUMBER_DTYPES
-from kernelparity.cases import Case
-from kernelparity.generation.draw import PLACES, Ideally, Pins, grid
+from kernelparity.core.arguments import NUMBER_DTYPES
+from kernelparity.core.cases import Case
+from kernelparity.generation.draw import PLACES, Pins, PreferredDtype, grid
 from kernelparity.generation.sizes import MILESTONES, PAST_FLOAT32, PAST_SMALL_GROUPS, boundaries
 from kernelparity.ops.binning import RARE_VALUES, RARE_WEIGHTS, SPREADS, WEIGHTS
 
 BOTH = (False, True)
 # Every element lands in a bin and counts, so none can be lost unseen.
-telling = partial(
+base_grid = partial(
     grid,
     spread="inside",
     order="shuffled",
@@ -61,7 +61,7 @@ def edge_cases(name: str, index_dtype: str, **attrs: Any) -> Iterator[Case]:
 
 def sweeps(**fixed: Any) -> Iterator[Pins]:
     """Sweeps over one row of values."""
-    sweep = partial(telling, **fixed)
+    sweep = partial(base_grid, **fixed)
     every_kind = partial(sweep, dtype=NUMBER_DTYPES, weighted=BOTH)
     yield from sweep(elements=boundaries(), bins=7, weighted=True)
     yield from sweep(elements=boundaries(), bins=3, spread="one bin", weighted=False)
@@ -69,7 +69,9 @@ def sweeps(**fixed: Any) -> Iterator[Pins]:
     yield from sweep(bins=boundaries(), elements=9, spread="ends")
     yield from every_kind(elements=MILESTONES, bins=50)
     yield from every_kind(elements=70_003, bins=20_011)
-    crowded = partial(sweep, spread=("one bin", "inside"), weighted=BOTH, dtype=Ideally("int32"))
+    crowded = partial(
+        sweep, spread=("one bin", "inside"), weighted=BOTH, dtype=PreferredDtype("int32")
+    )
     yield from crowded(elements=2**19 + 3, bins=20_011)
     yield from every_kind(elements=(301, 70_003), bins=2, spread="one bin")
     yield from every_kind(bins=MILESTONES[1:], elements=2000, spread="past")
@@ -82,13 +84,15 @@ def sweeps(**fixed: Any) -> Iterator[Pins]:
     yield from weighted(weights="narrow limit", dtype=NUMBER_DTYPES[:2], elements=range(20, 32))
     floats = NUMBER_DTYPES[2:]
     yield from weighted(rare_weight=RARE_WEIGHTS, position=PLACES, elements=5003, dtype=floats)
-    yield from weighted(elements=2**20 + 1, bins=1, dtype=Ideally("float32"))
-    yield from weighted(elements=2**18 + 1, bins=2**20 + 1, dtype=Ideally("int32"))
-    yield from weighted(elements=PAST_SMALL_GROUPS, bins=1000, dtype=Ideally("float32"))
+    yield from weighted(elements=2**20 + 1, bins=1, dtype=PreferredDtype("float32"))
+    yield from weighted(elements=2**18 + 1, bins=2**20 + 1, dtype=PreferredDtype("int32"))
+    yield from weighted(elements=PAST_SMALL_GROUPS, bins=1000, dtype=PreferredDtype("float32"))
     counted = partial(sweep, weighted=False)
     yield from counted(elements=PAST_FLOAT32, bins=3, spread="one bin", dtype="int32")
     # The last two bins: float32 cannot hold the index of one of them.
-    yield from counted(bins=PAST_FLOAT32, elements=2, spread="each once", dtype=Ideally("float32"))
+    yield from counted(
+        bins=PAST_FLOAT32, elements=2, spread="each once", dtype=PreferredDtype("float32")
+    )
 
 
 def invalid_sweeps(**fixed: Any) -> Iterator[Pins]:
@@ -102,14 +106,16 @@ def invalid_sweeps(**fixed: Any) -> Iterator[Pins]:
 
 def late_negatives(**fixed: Any) -> Iterator[Pins]:
     """A kernel that has nothing more to learn from its input may stop reading it."""
-    late = partial(telling, rule="negative", negative=-1, position=PLACES[1:], weighted=False)
+    late = partial(base_grid, rule="negative", negative=-1, position=PLACES[1:], weighted=False)
     yield from late(**fixed, elements=(301, 20_011), bins=2, spread=("inside", "outside"))
 
 
 def deep_sweeps(**fixed: Any) -> Iterator[Pins]:
-    sweep = partial(telling, **fixed)
+    sweep = partial(base_grid, **fixed)
     one_bin = partial(sweep, elements=PAST_FLOAT32, bins=2, spread="one bin")
     yield from one_bin(dtype=NUMBER_DTYPES, weighted=BOTH)
-    yield from sweep(elements=2**26 + 1027, bins=1000, weighted=False, dtype=Ideally("int32"))
+    yield from sweep(
+        elements=2**26 + 1027, bins=1000, weighted=False, dtype=PreferredDtype("int32")
+    )
     yield from sweep(elements=2**25 + 1027, bins=1000, weighted=True, dtype="int64")
-    yield from sweep(elements=2**20, bins=2**26 + 1027, dtype=Ideally("float32"))
+    yield from sweep(elements=2**20, bins=2**26 + 1027, dtype=PreferredDtype("float32"))

@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from kernelparity.arguments import NUMBER_DTYPES
-from kernelparity.cases import VIEWS, Case
 from kernelparity.comparison.sums import sum_rule
+from kernelparity.core.arguments import NUMBER_DTYPES
+from kernelparity.core.cases import VIEWS, Case
+from kernelparity.core.regions import Regions, shape_regions
 from kernelparity.generation.draw import Draw, Pins
 from kernelparity.ops import bin_sweeps, binning
 from kernelparity.ops.bin_regions import bin_regions, output_size
-from kernelparity.ops.bin_sweeps import BOTH, telling
+from kernelparity.ops.bin_sweeps import BOTH, base_grid
 from kernelparity.ops.record import Op
-from kernelparity.regions import Regions, shape_regions
 
 
 def _valid(draw: Draw, least: int = 0) -> Case:
@@ -42,7 +42,7 @@ def _regions(case: Case) -> Regions:
 
 def _sweeps() -> Iterator[Pins]:
     yield from bin_sweeps.sweeps(rank=1)
-    sweep = partial(telling, bins=5, weighted=BOTH)
+    sweep = partial(base_grid, bins=5, weighted=BOTH)
     yield from sweep(rank=range(9), elements=(0, 1, 360))
     yield from sweep(rank=(2, 3), elements=24, weighted=True, other_shape=True, turned=BOTH)
     yield from sweep(layout=VIEWS, rank=(1, 2, 3), elements=(24, 360))

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kernelparity.arguments import NUMBER_DTYPES
-from kernelparity.cases import Array, Case
+from kernelparity.core.arguments import NUMBER_DTYPES
+from kernelparity.core.cases import Array, Case
 from kernelparity.generation.draw import Draw
 from kernelparity.generation.numbers import STYLES, Dtype, arranged, integer_edges, signs
 from kernelparity.generation.sizes import boundaries

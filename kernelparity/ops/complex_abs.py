@@ -9,11 +9,12 @@ from functools import partial
 
 import numpy as np
 
-from kernelparity.arguments import COMPLEX_DTYPES
-from kernelparity.cases import VIEWS, Array, Case
 from kernelparity.comparison.magnitudes import MAGNITUDE_RULE
-from kernelparity.floats import is_subnormal
-from kernelparity.generation.draw import PLACES, Draw, Ideally, Pins, grid
+from kernelparity.core.arguments import COMPLEX_DTYPES
+from kernelparity.core.cases import VIEWS, Array, Case
+from kernelparity.core.floats import is_subnormal
+from kernelparity.core.regions import Regions, Rows, dtype_regions, shape_regions
+from kernelparity.generation.draw import PLACES, Draw, Pins, PreferredDtype, grid
 from kernelparity.generation.numbers import (
     STYLES,
     Dtype,
@@ -30,7 +31,6 @@ from kernelparity.generation.sizes import (
     boundaries,
 )
 from kernelparity.ops.record import Op
-from kernelparity.regions import Regions, Rows, dtype_regions, shape_regions
 
 Parts = tuple[Array, Array]
 
@@ -149,7 +149,7 @@ def _sweeps() -> Iterator[Pins]:
     yield from sweep(rank=range(9), elements=(0, 1, 24, 1260))
     yield from sweep(rank=(1, 2, 3), elements=(24, 360), layout=VIEWS)
     yield from sweep(elements=2**20 + 1, dtype="complex128", rank=1)
-    yield from sweep(elements=PAST_LARGE_GROUPS, dtype=Ideally("complex64"), rank=1)
+    yield from sweep(elements=PAST_LARGE_GROUPS, dtype=PreferredDtype("complex64"), rank=1)
 
 
 _deep = partial(grid, rank=1, parts="ordinary", order="shuffled")

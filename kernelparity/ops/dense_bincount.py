@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from kernelparity.arguments import INDEX_DTYPES, NUMBER_DTYPES
-from kernelparity.cases import VIEWS, Case
 from kernelparity.comparison.sums import sum_rule
-from kernelparity.generation.draw import PLACES, Draw, Ideally, Pins, grid, largest_pin
+from kernelparity.core.arguments import INDEX_DTYPES, NUMBER_DTYPES
+from kernelparity.core.cases import VIEWS, Case
+from kernelparity.core.regions import Regions, dtype_regions, ladder, shape_regions
+from kernelparity.generation.draw import PLACES, Draw, Pins, PreferredDtype, grid, largest_pin
 from kernelparity.generation.sizes import MILESTONES, PAST_SMALL_GROUPS, boundaries
 from kernelparity.ops import bin_sweeps, binning
 from kernelparity.ops.bin_regions import bin_regions, output_size
-from kernelparity.ops.bin_sweeps import BOTH, telling
+from kernelparity.ops.bin_sweeps import BOTH, base_grid
 from kernelparity.ops.record import Op
-from kernelparity.regions import Regions, dtype_regions, ladder, shape_regions
 
 
 def _valid(draw: Draw, least: int = 0) -> Case:
@@ -73,30 +73,34 @@ def _regions(case: Case) -> Regions:
 
 def _sweeps() -> Iterator[Pins]:
     for pins in bin_sweeps.sweeps(rank=1, binary=False):
-        yield {**pins, "index_dtype": Ideally("int32")} if largest_pin(pins) > 2**22 else pins
-    flags = partial(telling, rank=(1, 2), rows=2, index_dtype=INDEX_DTYPES, binary=BOTH)
+        yield (
+            {**pins, "index_dtype": PreferredDtype("int32")} if largest_pin(pins) > 2**22 else pins
+        )
+    flags = partial(base_grid, rank=(1, 2), rows=2, index_dtype=INDEX_DTYPES, binary=BOTH)
     yield from flags(elements=6, bins=4, spread="past", dtype=NUMBER_DTYPES, weighted=BOTH)
     yield from flags(rank=0, bins=2, weighted=BOTH)
     yield from flags(elements=3, bins=4, index_dtype="int64", rare="wraps", bits=(31, 32, 53))
-    binary = partial(telling, rank=(1, 2), rows=2, binary=True)
+    binary = partial(base_grid, rank=(1, 2), rows=2, binary=True)
     odd_weights = "with zeros", "edges", "zeros"
     yield from binary(elements=8, bins=3, weighted=True, weights=odd_weights, dtype=NUMBER_DTYPES)
     yield from binary(elements=(256, 1299, 65_536), bins=(1, 301, 70_003))
     yield from binary(elements=40, bins=boundaries(256)[3::2], spread="ends")
-    matrix = partial(telling, rank=2, binary=False)
+    matrix = partial(base_grid, rank=2, binary=False)
     yield from matrix(rows=(0, 1, 2), elements=(0, 1, 2), bins=(0, 2), binary=BOTH)
     yield from matrix(rows=boundaries(), elements=2, bins=3)
     yield from matrix(rows=2, elements=boundaries(), bins=5)
     yield from matrix(rows=2, bins=boundaries(), elements=9, spread="ends")
     yield from matrix(rows=MILESTONES, elements=2, bins=3, weighted=BOTH, binary=BOTH)
     yield from matrix(rows=(33, 301), elements=(35, 301), bins=(35, 301), weighted=BOTH)
-    counted = partial(matrix, weighted=False, dtype=Ideally("int32"))
+    counted = partial(matrix, weighted=False, dtype=PreferredDtype("int32"))
     yield from counted(rows=(70, 1100), elements=1100, bins=70)
     yield from matrix(rows=2, elements=MILESTONES, bins=2, spread="one bin", weighted=BOTH)
     hard_sums = partial(matrix, weights=("wide", "edges", "extreme", "tiny"), dtype=NUMBER_DTYPES)
     yield from hard_sums(rows=4, elements=35, bins=9, weighted=True)
     yield from matrix(layout=VIEWS, rank=(1, 2), rows=4, elements=(6, 90), bins=5, weighted=BOTH)
-    yield from counted(rows=PAST_SMALL_GROUPS, elements=1, bins=1, index_dtype=Ideally("int32"))
+    yield from counted(
+        rows=PAST_SMALL_GROUPS, elements=1, bins=1, index_dtype=PreferredDtype("int32")
+    )
 
 
 def _invalid_sweeps() -> Iterator[Pins]:
@@ -126,8 +130,10 @@ OP = Op(
     sweeps=list(_sweeps()),
     invalid_sweeps=list(_invalid_sweeps()),
     deep_sweeps=[
-        *bin_sweeps.deep_sweeps(rank=1, binary=False, index_dtype=Ideally("int32")),
-        *telling(rank=2, rows=8209, elements=100, bins=8209, dtype=Ideally("int32"), binary=False),
+        *bin_sweeps.deep_sweeps(rank=1, binary=False, index_dtype=PreferredDtype("int32")),
+        *base_grid(
+            rank=2, rows=8209, elements=100, bins=8209, dtype=PreferredDtype("int32"), binary=False
+        ),
     ],
     rule=sum_rule("input", "output", by_row=True),
     regions=_regions,

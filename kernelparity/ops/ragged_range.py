@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kernelparity.arguments import INDEX_DTYPES, NUMBER_DTYPES
-from kernelparity.cases import Array, Case, Outcome
 from kernelparity.comparison.ranges import RANGE_RULE, columns, meets_subnormals, unflushed_lengths
+from kernelparity.core.arguments import INDEX_DTYPES, NUMBER_DTYPES
+from kernelparity.core.cases import Array, Case, Outcome
+from kernelparity.core.regions import Rows
 from kernelparity.generation.draw import Draw
 from kernelparity.generation.numbers import Dtype, arranged
 from kernelparity.generation.sizes import boundaries
@@ -26,7 +27,6 @@ from kernelparity.ops.range_rows import (
 )
 from kernelparity.ops.record import Op
 from kernelparity.reference.ragged_range import row_lengths
-from kernelparity.regions import Rows
 
 _LENGTHS = ("equal", "up to", "up to", "mostly empty", "one long", "one empty")
 _MOST_DISTINCT_ROWS = 2003

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kernelparity.arguments import INDEX_DTYPES, NUMBER_DTYPES
-from kernelparity.cases import Array, Case
 from kernelparity.comparison.ranges import columns, meets_subnormals, unflushed_lengths
+from kernelparity.core.arguments import INDEX_DTYPES, NUMBER_DTYPES
+from kernelparity.core.cases import Array, Case
+from kernelparity.core.regions import Regions, dtype_regions, ladder, one_of
 from kernelparity.reference.ragged_range import row_lengths
-from kernelparity.regions import Regions, dtype_regions, ladder, one_of
 
 
 def _total(case: Case, lengths: Array) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.cases import Array, Case
+from kernelparity.core.cases import Array, Case
 from kernelparity.generation.numbers import STYLES, Dtype, Rng, any_magnitude, floats_between, signs
 
 Columns = tuple[Array, Array, Array]

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.arguments import INDEX_DTYPES, NUMBER_DTYPES
-from kernelparity.cases import VIEWS, Case
-from kernelparity.generation.draw import PLACES, Ideally, Pins, grid
+from kernelparity.core.arguments import INDEX_DTYPES, NUMBER_DTYPES
+from kernelparity.core.cases import VIEWS, Case
+from kernelparity.generation.draw import PLACES, Pins, PreferredDtype, grid
 from kernelparity.generation.numbers import Dtype
 from kernelparity.generation.sizes import MILESTONES, PAST_FLOAT32, PAST_SMALL_GROUPS, boundaries
 from kernelparity.ops.range_rows import (
@@ -72,7 +72,7 @@ def sweeps() -> Iterator[Pins]:
     yield from _exact(rows=boundaries(), length=2)
     yield from _exact(rows=boundaries(2**12), length=3, lengths="up to")
     yield from _exact(length=boundaries(), rows=(1, 3))
-    yield from _exact(rows=(70, 301), length=(1100, 4200), dtype=Ideally("int32"))
+    yield from _exact(rows=(70, 301), length=(1100, 4200), dtype=PreferredDtype("int32"))
     yield from _exact(rows=range(2, 7), length=range(1, 7), lengths="up to")
     every_dtype = partial(_exact, dtype=NUMBER_DTYPES)
     yield from every_dtype(rows=MILESTONES, length=3, lengths="up to")
@@ -84,9 +84,9 @@ def sweeps() -> Iterator[Pins]:
     yield from _exact(rows=(5, 301, 70_003), length=(0, 4), lengths="mostly empty")
     yield from every_dtype(scalars=SCALARS, rows=(5, 1299), length=4)
     yield from every_dtype(layout=VIEWS, rows=(5, 301), length=4)
-    yield from _exact(rows=2**18 + 3, length=4, dtype=Ideally("float32"))
+    yield from _exact(rows=2**18 + 3, length=4, dtype=PreferredDtype("float32"))
     yield from _counting(length=2**20 + 1, dtype=NUMBER_DTYPES[1:])
-    narrow = Ideally("int32")
+    narrow = PreferredDtype("int32")
     yield from _exact(rows=PAST_SMALL_GROUPS, length=1, dtype=narrow, Tsplits=narrow)
     yield from _counting(length=PAST_FLOAT32, dtype="int32")
 
@@ -104,4 +104,4 @@ def invalid_sweeps() -> Iterator[Pins]:
 def deep_sweeps() -> Iterator[Pins]:
     yield from _counting(length=PAST_FLOAT32, dtype=NUMBER_DTYPES[1:])
     yield from _exact(rows=2**10, length=2**16 + 1, dtype=("int32", "float32"))
-    yield from _exact(rows=PAST_FLOAT32, length=1, dtype=Ideally("int32"))
+    yield from _exact(rows=PAST_FLOAT32, length=1, dtype=PreferredDtype("int32"))

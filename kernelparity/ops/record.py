@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.capabilities import Capabilities
-from kernelparity.cases import Case, Profile, dtype_name, function_name
+from kernelparity.comparison.comparator import Comparator
 from kernelparity.comparison.rule import Rule
-from kernelparity.comparison.verdict import Judge
-from kernelparity.errors import CannotRun
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Case, Profile, dtype_name, function_name
+from kernelparity.core.errors import CannotRun
+from kernelparity.core.regions import Regions, Rows
 from kernelparity.generation.draw import Generator, Pins
-from kernelparity.regions import Regions, Rows
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,8 +46,8 @@ class Op:
     def function(self) -> str:
         return function_name(self.name)
 
-    def judge(self, profile: Profile, capabilities: Capabilities) -> Judge:
-        return Judge(self.rule, self.outputs, profile, capabilities)
+    def comparator(self, profile: Profile, capabilities: Capabilities) -> Comparator:
+        return Comparator(self.rule, self.outputs, profile, capabilities)
 
     def dtypes_of(self, tensor: str) -> Sequence[str]:
         """The dtypes of an input, or of a member of one, such as `splits[0]`."""

@@ -6,8 +6,8 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from kernelparity.errors import CannotRun
-from kernelparity.importing import load_module
+from kernelparity.core.errors import CannotRun
+from kernelparity.core.importing import load_module
 from kernelparity.ops import (
     bincount,
     complex_abs,

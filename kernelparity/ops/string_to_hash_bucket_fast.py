@@ -8,13 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from kernelparity.cases import VIEWS, Array, Case, string_array, string_lengths
+from kernelparity.core.cases import VIEWS, Array, Case, string_array, string_lengths
+from kernelparity.core.regions import Regions, Rows, ladder, shape_regions
 from kernelparity.generation.draw import PLACES, Draw, Pins, grid
 from kernelparity.generation.numbers import arranged
 from kernelparity.generation.sizes import MILESTONES, PAST_SMALL_GROUPS, around, boundaries
 from kernelparity.generation.strings import CONTENTS, near_duplicates, strings_of
 from kernelparity.ops.record import Op
-from kernelparity.regions import Regions, Rows, ladder, shape_regions
 
 _CLASSES = {
     "0": (0, 0), "1 to 3": (1, 3), "4 to 7": (4, 7), "8 to 16": (8, 16),

@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from kernelparity.capabilities import Capabilities
-from kernelparity.cases import Array, dtype_name, function_name
-from kernelparity.encoding import DTYPES, decode_case, encode_tensor
-from kernelparity.errors import CannotRun
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Array, dtype_name, function_name
+from kernelparity.core.encoding import DTYPES, decode_case, encode_tensor
+from kernelparity.core.errors import CannotRun
 from kernelparity.ports.layouts import laid_out
 from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, Request
 from kernelparity.protocol.serving import Answerer, printable

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from kernelparity.cases import Array, Case, Layout
+from kernelparity.core.cases import Array, Case, Layout
 
 _MIXED: tuple[Layout, ...] = ("transposed", "strided", "contiguous")
 

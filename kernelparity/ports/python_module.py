@@ -2,7 +2,7 @@
 
 import sys
 
-from kernelparity.importing import load_module
+from kernelparity.core.importing import load_module
 from kernelparity.ports.functions import host
 from kernelparity.protocol.serving import serve
 

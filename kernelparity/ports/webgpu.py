@@ -4,7 +4,7 @@ import os
 import sys
 
 from kernelparity import gpu_wgpu
-from kernelparity.errors import CannotRun
+from kernelparity.core.errors import CannotRun
 from kernelparity.ports.functions import host
 from kernelparity.protocol.messages import Greeting
 from kernelparity.protocol.serving import Answerer, serve

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar, cast
 
 import msgspec
 
-from kernelparity.encoding import Tensor
+from kernelparity.core.encoding import Tensor
 
 Message = TypeVar("Message")
 Pieces = list[bytes | memoryview]

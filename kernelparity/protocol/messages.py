@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from kernelparity.capabilities import Capabilities
-from kernelparity.cases import Outcome
-from kernelparity.encoding import EncodedCase, Tensor, decode_tensor
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Outcome
+from kernelparity.core.encoding import EncodedCase, Tensor, decode_tensor
 
 PROTOCOL = 1
 

@@ -7,7 +7,7 @@ from io import BufferedReader, BufferedWriter
 
 import numpy as np
 
-from kernelparity.errors import CannotRun
+from kernelparity.core.errors import CannotRun
 from kernelparity.protocol.framing import HEADER, RENEW, SizedMessagePack
 from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, Request
 

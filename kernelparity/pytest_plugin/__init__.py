@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import pytest
 
-from kernelparity.run import defaults
+from kernelparity.runner import defaults
 
 
 def _within(kind: type[float], least: float, most: int) -> Callable[[str], float]:

@@ -9,15 +9,15 @@ import msgspec
 import pytest
 from rich.console import Console
 
-from kernelparity.errors import CannotRun
+from kernelparity.core.errors import CannotRun
 from kernelparity.pytest_plugin.items import Comparison, Orders, Suite, item_tasks
-from kernelparity.reports.inert import one_line
+from kernelparity.reports.escaping import one_line
+from kernelparity.reports.exit_code import idle_backends
 from kernelparity.reports.merge import Bundle
 from kernelparity.reports.model import Report
-from kernelparity.reports.standing import idle_backends
 from kernelparity.reports.terminal import print_report
-from kernelparity.run.ledger import Ledger
-from kernelparity.run.preparation import check_writable, load_pinned, make_settings
+from kernelparity.runner.preparation import check_writable, load_pinned, make_settings
+from kernelparity.runner.report_writer import ReportWriter
 
 _SUITE = "kernelparity"
 
@@ -92,7 +92,7 @@ class _Reporting:
         names = item_tasks(orders.settings)
         self._numbers = {f"{_SUITE}::{name}": number for number, name in enumerate(names)}
         self._done: set[int] = set()
-        self._ledger = Ledger(orders.settings, out)
+        self._writer = ReportWriter(orders.settings, out)
         self._report: Report | None = None
 
     @pytest.hookimpl(optionalhook=True)
@@ -104,18 +104,18 @@ class _Reporting:
         if (number := self._numbers.get(report.nodeid)) is None:
             return
         if sent := report.__dict__.pop("kernelparity_bundle", None):
-            self._ledger.enter(number, msgspec.msgpack.decode(sent, type=Bundle))
+            self._writer.enter(number, msgspec.msgpack.decode(sent, type=Bundle))
             self._done.add(number)
         elif report.failed:
             died = f"{report.nodeid} did not finish: its worker died or failed."
-            self._ledger.note_error(getattr(report, "kernelparity_error", died))
+            self._writer.note_error(getattr(report, "kernelparity_error", died))
         else:
             return
         self._save()
 
     def _save(self) -> None:
         try:
-            self._report = self._ledger.save(complete=len(self._done) == len(self._numbers))
+            self._report = self._writer.save(complete=len(self._done) == len(self._numbers))
         except CannotRun as error:
             pytest.exit(f"kernelparity: {error}", pytest.ExitCode.USAGE_ERROR)
 

@@ -6,15 +6,15 @@ from typing import Any
 import msgspec
 import pytest
 
-from kernelparity.errors import CannotRun
-from kernelparity.files.pinned import Pinned
+from kernelparity.core.errors import CannotRun
+from kernelparity.formats.pinned import Pinned
 from kernelparity.reports import plain
-from kernelparity.reports.inert import one_line
+from kernelparity.reports.escaping import one_line
 from kernelparity.reports.merge import Bundle, merge
 from kernelparity.reports.model import Report
-from kernelparity.run.settings import Settings
-from kernelparity.run.tasks import Task, counted_tasks
-from kernelparity.run.worker import Worker
+from kernelparity.runner.settings import Settings
+from kernelparity.runner.tasks import Task, counted_tasks
+from kernelparity.runner.worker import Worker
 
 
 class Orders(msgspec.Struct):

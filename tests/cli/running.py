@@ -98,5 +98,5 @@ def wait_until(condition):
 def heavy_imports(import_log):
     """The large libraries in the output of `python -X importtime`."""
     loaded = {line.rpartition("|")[2].strip() for line in import_log.splitlines()}
-    assert "kernelparity.run.defaults" in loaded
+    assert "kernelparity.runner.defaults" in loaded
     return loaded & {"tensorflow", "wgpu", "numpy", "msgspec", "jinja2", "hypothesis"}

@@ -1,12 +1,12 @@
 import json
 from itertools import islice
 
-from kernelparity.capabilities import Capabilities
-from kernelparity.files.case_files import case_file_bytes, read_case
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.formats.case_files import case_file_bytes, read_case
 from kernelparity.protocol.messages import Greeting
 from kernelparity.reports.storage import load
-from kernelparity.run.schedule import Timed
-from kernelparity.run.settings import Settings
+from kernelparity.runner.schedule import Timed
+from kernelparity.runner.settings import Settings
 from tests.cli.running import (
     ACCEPTS_NO_BUCKETS,
     CHEAP,

@@ -4,9 +4,9 @@ import shutil
 import numpy as np
 import pytest
 
-from kernelparity.files.case_files import read_case
+from kernelparity.formats.case_files import read_case
 from tests.cli.running import FAULTY_PORT, WITHOUT_TENSORFLOW, kernelparity
-from tests.files.stored import FORMAT_1, stored_finding
+from tests.formats.stored import FORMAT_1, stored_finding
 
 
 def replay(folder, *arguments):

@@ -5,13 +5,13 @@ import tomllib
 import pytest
 from msgspec.structs import replace
 
-from kernelparity.capabilities import Capabilities
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.generation.plan import plan
 from kernelparity.reports.merge import Bundle, merge
 from kernelparity.reports.model import Stale
 from kernelparity.reports.storage import load
-from kernelparity.run.settings import Settings
-from kernelparity.run.tasks import counted_tasks
-from kernelparity.search.plan import plan
+from kernelparity.runner.settings import Settings
+from kernelparity.runner.tasks import counted_tasks
 from tests.cli.running import CHEAP, WRONG_FOR_MANY_BUCKETS, kernelparity, write_port
 
 

@@ -4,8 +4,8 @@ import json
 import msgspec
 import pytest
 
-from kernelparity.encoding import decode_tensor
-from kernelparity.files.vectors import read_vectors
+from kernelparity.core.encoding import decode_tensor
+from kernelparity.formats.vectors import read_vectors
 from kernelparity.ports.functions import host
 from kernelparity.protocol.messages import Request
 from kernelparity.reports.storage import load

@@ -2,9 +2,9 @@ import textwrap
 
 import pytest
 
-from kernelparity.run.preparation import make_settings
-from kernelparity.run.tasks import counted_tasks
-from kernelparity.run.worker import Worker
+from kernelparity.runner.preparation import make_settings
+from kernelparity.runner.tasks import counted_tasks
+from kernelparity.runner.worker import Worker
 
 
 @pytest.fixture(scope="session")

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kernelparity.capabilities import Capabilities
-from kernelparity.cases import Case, Outcome
-from kernelparity.floats import from_ordinal, ordinal
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Case, Outcome
+from kernelparity.core.floats import from_ordinal, ordinal
 from kernelparity.ops.registry import find_op
 
 F32 = np.finfo(np.float32)
@@ -34,7 +34,7 @@ def judged(worker):
         else:
             last = change(expected.outputs[-1]) if callable(change) else floats(change)
             actual = replace(expected, outputs=(*expected.outputs[:-1], last))
-        verdict = op.judge(profile, Capabilities())(case, expected, actual)
+        verdict = op.comparator(profile, Capabilities())(case, expected, actual)
         return verdict.kind or " ".join(sorted(verdict.allowances)) or "exact"
 
     return judge

@@ -5,16 +5,16 @@ import sys
 import numpy as np
 import pytest
 
-from kernelparity.capabilities import Capabilities
-from kernelparity.cases import Outcome
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Outcome
+from kernelparity.generation.plan import Batch, Huge, plan
 from kernelparity.ops.registry import BUILT_IN_OPS
-from kernelparity.search.places import locate, region_names
-from kernelparity.search.plan import Batch, Huge, plan
+from kernelparity.triage.case_regions import locate, region_names
 
 every_op = pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
 PRINT_KEYS = """
 {prelude}
-from kernelparity.search.plan import *
+from kernelparity.generation.plan import *
 from kernelparity.ops.registry import BUILT_IN_OPS
 for op in BUILT_IN_OPS:
     recipes = plan(op, Capabilities(), Batch(7, 60, "quick"))

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from kernelparity.capabilities import Capabilities
-from kernelparity.cases import Case
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Case
 from kernelparity.ops.registry import BUILT_IN_OPS, find_op
 from kernelparity.oracle.quirks import find_quirk
-from kernelparity.run.recorded import RECORDED, recorded
-from kernelparity.search.trials import Skip, ask
+from kernelparity.runner.recorded import RECORDED, recorded
+from kernelparity.triage.trials import Skip, ask
 
 
 def dense(values, size):
@@ -16,10 +16,10 @@ def dense(values, size):
 
 @pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
 def test_the_recorded_vectors_still_match_tensorflow(worker, op):
-    judge, vectors = op.judge("strict", Capabilities()), list(recorded(op))
+    comparator, vectors = op.comparator("strict", Capabilities()), list(recorded(op))
     assert len(vectors) >= 1000
     for case, answer in vectors:
-        assert judge(case, answer, worker.oracle.answer(op, case, 1000)).kind is None
+        assert comparator(case, answer, worker.oracle.answer(op, case, 1000)).kind is None
 
 
 def test_the_recorded_vectors_stay_small():
@@ -30,8 +30,8 @@ def test_a_quirk_is_real_and_is_counted_apart(worker):
     op, case = find_op("DenseBincount"), dense([[-(2**32), 1]], 2)
     assert worker.oracle.answer(op, case, 2).status == "ok"
     assert worker.oracle.answer(op, dense([-(2**32), 1], 2), 2).status == "rejected"
-    judge = op.judge("portable", Capabilities())
-    assert ask(worker.oracle, op, judge, case) == Skip("quirk", "unchecked-negative")
+    comparator = op.comparator("portable", Capabilities())
+    assert ask(worker.oracle, op, comparator, case) == Skip("quirk", "unchecked-negative")
     assert find_quirk(op.name, dense([[-1, 1]], 2)) is None
 
 
@@ -39,7 +39,10 @@ def test_an_oracle_that_aborts_is_restarted_and_such_a_case_is_never_sent(worker
     op, deadly = find_op("DenseBincount"), dense([[0], [0]], 2**62)
     assert worker.oracle.answer(op, deadly, 0).status == "crashed"
     assert worker.oracle.answer(op, dense([1], 2), 2).outputs[0].tolist() == [0, 1]
-    assert ask(worker.oracle, op, op.judge("portable", Capabilities()), deadly).reason == "unjudged"
+    assert (
+        ask(worker.oracle, op, op.comparator("portable", Capabilities()), deadly).reason
+        == "unjudged"
+    )
 
 
 def test_an_abort_among_foreseen_cases_costs_only_that_case(worker):

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from kernelparity.run.preparation import make_settings
-from kernelparity.run.worker import Worker
+from kernelparity.runner.preparation import make_settings
+from kernelparity.runner.worker import Worker
 
 # The fault strikes on one fixed case and its like, so the run must go on after it.
 PORT = """
@@ -15,7 +15,8 @@ def string_to_hash_bucket_fast(input, num_buckets):
 """
 COMMAND = """
 import json, sys, numpy as np, msgspec
-from kernelparity import encoding, reference
+from kernelparity import reference
+from kernelparity.core import encoding
 print(json.dumps({"protocol": 1, "ops": {"StringToHashBucketFast": {}}}), flush=True)
 for line in sys.stdin:
     case = encoding.decode_case(msgspec.json.decode(line, type=encoding.EncodedCase))

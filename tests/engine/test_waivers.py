@@ -2,7 +2,7 @@
 
 import pytest
 
-from kernelparity.files.known import assign_backends, read_known
+from kernelparity.formats.known import assign_backends, read_known
 
 PORT = """
 def complex_abs(x):

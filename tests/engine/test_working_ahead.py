@@ -8,13 +8,13 @@ import pytest
 
 from kernelparity.backends.backend import Backend
 from kernelparity.backends.catalog import find_backend
-from kernelparity.capabilities import Capabilities
-from kernelparity.cases import Case
-from kernelparity.errors import CannotRun
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Case
+from kernelparity.core.errors import CannotRun
+from kernelparity.generation.plan import Batch, plan
 from kernelparity.ops.registry import find_op
-from kernelparity.run.papers import Syllabus
-from kernelparity.run.sittings import Sittings
-from kernelparity.search.plan import Batch, plan
+from kernelparity.runner.case_cache import BatchSpec
+from kernelparity.runner.prefetcher import Prefetcher
 
 CASE = Case({"x": np.full(100_000, 3 + 4j)})
 
@@ -41,17 +41,17 @@ def test_endless_spare_work_does_not_hide_a_hang(tmp_path):
 def test_questions_come_in_the_planned_order(worker, steps):
     ops = find_op("Bincount"), find_op("RaggedRange")
     batch = Batch(seed=3, draws=60, tier="quick", fixed=False)
-    first, second = (Syllabus(op, op.judge("strict", Capabilities()), batch) for op in ops)
-    sittings = Sittings(worker.oracle, most_kept=100)
+    first, second = (BatchSpec(op, op.comparator("strict", Capabilities()), batch) for op in ops)
+    prefetcher = Prefetcher(worker.oracle, most_kept=100)
     for now, then in (first, second), (first, second), (second, None):
         planned = [recipe() for recipe in plan(now.op, Capabilities(), batch)]
-        _, sitting = sittings.begin(now, then)
-        for question, case in zip(sitting, planned, strict=True):
+        _, queue = prefetcher.begin(now, then)
+        for question, case in zip(queue, planned, strict=True):
             assert (question and question.case.key) == (case and case.key)
             if question:
                 right = worker.oracle.answer(now.op, case, question.size)
-                assert now.judge(case, right, question.expected).kind is None
-            all(sittings.work_ahead() for _ in range(steps))
+                assert now.comparator(case, right, question.expected).kind is None
+            all(prefetcher.work_ahead() for _ in range(steps))
 
 
 def test_two_ops_that_share_a_case_get_their_own_answers(worker):
@@ -66,11 +66,13 @@ def test_an_error_in_the_next_ops_cases_waits_for_its_turn(worker):
     sound = find_op("ComplexAbs")
     broken = replace(sound, outputs=["y", "one too many"])
     batch = Batch(seed=3, draws=60, tier="quick", fixed=False, swept=False)
-    first, second = (Syllabus(o, o.judge("strict", Capabilities()), batch) for o in (sound, broken))
-    sittings = Sittings(worker.oracle, most_kept=100)
-    recipes, sitting = sittings.begin(first, second)
-    while sittings.work_ahead():
+    first, second = (
+        BatchSpec(o, o.comparator("strict", Capabilities()), batch) for o in (sound, broken)
+    )
+    prefetcher = Prefetcher(worker.oracle, most_kept=100)
+    recipes, queue = prefetcher.begin(first, second)
+    while prefetcher.work_ahead():
         pass
-    assert len(list(sitting)) == len(recipes)
+    assert len(list(queue)) == len(recipes)
     with pytest.raises(CannotRun, match="Mend its `outputs`"):
-        list(sittings.begin(second, None)[1])
+        list(prefetcher.begin(second, None)[1])

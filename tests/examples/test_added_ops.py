@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import msgspec
 import pytest
 
-from kernelparity.encoding import EncodedCase, decode_case
+from kernelparity.core.encoding import EncodedCase, decode_case
 from kernelparity.reports.storage import load
 from tests.examples.example_runs import (
     FAULTY,

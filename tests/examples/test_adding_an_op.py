@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from kernelparity import ops
-from kernelparity.encoding import decode_case
+from kernelparity.core.encoding import decode_case
 from kernelparity.reports.storage import load
 from tests.ports.checking import ROOT, kernelparity
 

@@ -11,7 +11,7 @@ from typing import get_args
 
 import pytest
 
-from kernelparity.cases import Kind
+from kernelparity.core.cases import Kind
 from kernelparity.reports.storage import load
 from tests.examples.example_runs import OP_FILES
 from tests.ports.checking import ROOT, kernelparity

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from kernelparity import reference
-from kernelparity.cases import Case
+from kernelparity.core.cases import Case
 from kernelparity.oracle.quirks import QUIRKS, find_quirk
 from tests.ports.checking import ROOT
 

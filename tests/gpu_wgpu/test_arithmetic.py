@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from kernelparity.floats import flush
+from kernelparity.core.floats import flush
 from kernelparity.gpu_wgpu import shaders
 from kernelparity.gpu_wgpu.device import groups_for
 from kernelparity.gpu_wgpu.residence import run

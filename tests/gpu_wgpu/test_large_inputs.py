@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kernelparity import gpu_wgpu
-from kernelparity.floats import ulp_distance
+from kernelparity.core.floats import ulp_distance
 from kernelparity.gpu_wgpu.selection import current_device
 from tests.gpu_wgpu.samples import NUMBER_DTYPES, assert_agrees, exact_weights, strings_of
 

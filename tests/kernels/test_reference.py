@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from kernelparity import reference
-from kernelparity.comparison.verdict import differing
+from kernelparity.comparison.comparator import differing
 from kernelparity.ops.registry import BUILT_IN_OPS
-from kernelparity.run.recorded import recorded
+from kernelparity.runner.recorded import recorded
 
 
 @pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)

@@ -6,7 +6,7 @@ import pytest
 
 from kernelparity.backends.backend import Backend
 from kernelparity.backends.catalog import find_backend
-from kernelparity.cases import Case
+from kernelparity.core.cases import Case
 from tests.ports.checking import check, jasmine_failures, kernelparity
 
 HASH, RANGE, ABS = "StringToHashBucketFast", "RaggedRange", "ComplexAbs"

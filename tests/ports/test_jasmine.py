@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from kernelparity import reference
-from kernelparity.cases import Case, function_name, string_array
-from kernelparity.encoding import encode_case, encode_tensor
+from kernelparity.core.cases import Case, function_name, string_array
+from kernelparity.core.encoding import encode_case, encode_tensor
 from kernelparity.reports.jasmine import jasmine_test
 from tests.ports.checking import jasmine_failures
 from tests.reports import samples

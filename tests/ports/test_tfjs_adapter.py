@@ -16,8 +16,8 @@ import pytest
 from kernelparity import reference
 from kernelparity.backends.backend import Backend
 from kernelparity.backends.catalog import find_backend
-from kernelparity.cases import Case, string_array
-from kernelparity.errors import CannotRun
+from kernelparity.core.cases import Case, string_array
+from kernelparity.core.errors import CannotRun
 from kernelparity.ports import tfjs
 from tests.ports.checking import ROOT
 

@@ -3,9 +3,9 @@
 import numpy as np
 from msgspec.structs import replace
 
-from kernelparity.cases import Case, string_array
-from kernelparity.encoding import DtypeAttr, encode_case, encode_tensor
-from kernelparity.notation import format_call, format_tensor
+from kernelparity.core.cases import Case, string_array
+from kernelparity.core.encoding import DtypeAttr, encode_case, encode_tensor
+from kernelparity.core.notation import format_call, format_tensor
 from kernelparity.reports import model
 
 HOSTILE = (

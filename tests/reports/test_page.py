@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
-from kernelparity.reports.inert import printable
+from kernelparity.reports.escaping import printable
 from kernelparity.reports.model import Identity
 from kernelparity.reports.page import render_page
 from kernelparity.reports.reproducer import reproducers

@@ -10,10 +10,10 @@ import msgspec
 import numpy as np
 import pytest
 
-from kernelparity.cases import Case, fingerprint, string_array
-from kernelparity.encoding import DtypeAttr, encode_case
+from kernelparity.core.cases import Case, fingerprint, string_array
+from kernelparity.core.encoding import DtypeAttr, encode_case
 from kernelparity.reports import storage
-from kernelparity.reports.inert import one_line
+from kernelparity.reports.escaping import one_line
 from kernelparity.reports.reproducer import python_script
 from tests.reports import samples
 
@@ -25,7 +25,7 @@ needs_tensorflow = pytest.mark.skipif(
 RUNNER = """
 import contextlib, io, json, pathlib, runpy, sys
 import numpy as np
-from kernelparity.cases import fingerprint
+from kernelparity.core.cases import fingerprint
 ran = {}
 for script in pathlib.Path(sys.argv[1]).glob("*.py"):
     with contextlib.redirect_stdout(io.StringIO()) as output:

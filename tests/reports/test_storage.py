@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from kernelparity.errors import CannotRun
+from kernelparity.core.errors import CannotRun
 from kernelparity.reports import storage
 from kernelparity.reports.schema import report_schema
 from tests.reports import samples

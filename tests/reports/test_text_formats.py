@@ -16,7 +16,7 @@ from rich.console import Console
 from kernelparity.reports import terminal, wording
 from kernelparity.reports.commands import replay_command
 from kernelparity.reports.difference import compare_reports
-from kernelparity.reports.inert import one_line
+from kernelparity.reports.escaping import one_line
 from kernelparity.reports.junit import render_junit
 from kernelparity.reports.markdown import render_markdown
 from kernelparity.reports.matrix import matrix

@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.corpus.calls import Array, Bincount
 from benchmarks.corpus.registry import correct_port
-from kernelparity.arguments import as_size, bincount_shape
+from kernelparity.core.arguments import as_size, bincount_shape
 
 
 @correct_port

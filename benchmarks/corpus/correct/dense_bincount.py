@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.corpus.calls import Array, DenseBincount
 from benchmarks.corpus.registry import correct_port
-from kernelparity.arguments import as_size, dense_bincount_shape
+from kernelparity.core.arguments import as_size, dense_bincount_shape
 
 WIDER = {"int32": np.int64, "int64": np.int64, "float32": np.float64, "float64": np.longdouble}
 

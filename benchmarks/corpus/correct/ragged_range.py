@@ -6,7 +6,7 @@ from benchmarks.corpus.calls import Array, Ragged, RaggedRange
 from benchmarks.corpus.range_rows import MOST_EXTRA_VALUES, Rows, positions, splits_of
 from benchmarks.corpus.registry import correct_port
 from benchmarks.corpus.subnormals import flushed
-from kernelparity.arguments import require_output_fits
+from kernelparity.core.arguments import require_output_fits
 
 BLOCK = 8
 

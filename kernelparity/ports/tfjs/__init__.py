@@ -10,7 +10,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from kernelparity.errors import CannotRun
+from kernelparity.core.errors import CannotRun
 
 _SCRIPTS = Path(__file__).parent
 _IN_BROWSER = ("webgl", "webgpu")

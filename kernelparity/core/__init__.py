@@ -1,0 +1,1 @@
+"""The data that every other part shares: cases, dtypes, regions and their lossless encoding."""

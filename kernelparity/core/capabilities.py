@@ -1,0 +1,48 @@
+"""What a backend says it can do with one op."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from kernelparity.core.cases import Array, Case, dtype_name
+from kernelparity.core.encoding import Count, Dtype
+
+
+class Capabilities(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Limits on the cases of one op. An absent field is no limit.
+
+    `dtypes` limits inputs and dtype attributes. `narrowed` maps the name of an output to the
+    narrower integer dtype in which the port returns it. `max_shapes` is for a port that compiles
+    anew for each shape. A `fragile` one is restarted after a call that may have spoilt its memory.
+    """
+
+    dtypes: tuple[Dtype, ...] | None = None
+    max_rank: Count | None = None
+    max_elements: Count | None = None
+    max_shapes: Count | None = None
+    fragile: bool = False
+    narrowed: dict[str, Dtype] = {}
+
+    def among(self, dtypes: Sequence[str]) -> list[str]:
+        return [dtype for dtype in dtypes if self.dtypes is None or dtype in self.dtypes]
+
+    def rank_up_to(self, rank: int) -> int:
+        return rank if self.max_rank is None else min(rank, self.max_rank)
+
+    def admit(self, case: Case) -> bool:
+        tensors = [tensor for _, tensor in case.tensors()]
+        dtypes = [tensor.dtype for tensor in tensors]
+        dtypes += [value for value in case.attrs.values() if isinstance(value, np.dtype)]
+        return (
+            (self.dtypes is None or all(dtype_name(dtype) in self.dtypes for dtype in dtypes))
+            and (self.max_rank is None or all(t.ndim <= self.max_rank for t in tensors))
+            and (self.max_elements is None or all(t.size <= self.max_elements for t in tensors))
+        )
+
+    def narrow(self, name: str, output: Array) -> Array | None:
+        """TensorFlow's output as this port would return it, or None where it does not fit."""
+        if name not in self.narrowed or output.dtype.kind not in "iu":
+            return output
+        narrow = output.astype(self.narrowed[name])
+        return narrow if np.array_equal(narrow, output) else None

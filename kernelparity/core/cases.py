@@ -1,0 +1,134 @@
+"""What is asked of a backend, and what comes back."""
+
+import hashlib
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Layout = Literal["contiguous", "strided", "reversed", "transposed", "reshaped", "mixed"]
+LAYOUTS: tuple[Layout, ...] = get_args(Layout)
+VIEWS = LAYOUTS[1:]
+Status = Literal["ok", "rejected", "unsupported", "crashed", "timeout", "malformed"]
+Kind = Literal[
+    "value", "shape", "dtype", "accepted", "rejected", "mutated", "malformed", "crashed", "timeout"
+]
+Profile = Literal["portable", "strict"]
+Tier = Literal["quick", "standard", "deep"]
+
+# A string costs about as much as one more element for each this many bytes.
+_BYTES_PER_ELEMENT = 8
+
+
+def function_name(op: str) -> str:
+    """The Python function for an op: `DenseBincount` is `dense_bincount`."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", op).lower()
+
+
+def dtype_name(dtype: np.dtype[Any]) -> str:
+    return "string" if dtype.kind == "O" else _NAMES.get(dtype) or dtype.name
+
+
+# NumPy works `dtype.name` out anew each time, which shows in profiles.
+_NAMES = {np.dtype(code): np.dtype(code).name for code in "?bhilBHILefdFD"}
+
+
+def string_array(strings: Sequence[bytes]) -> Array:
+    """An object array, since NumPy's own string dtypes drop trailing NULs."""
+    return np.fromiter(strings, object, len(strings))
+
+
+def join_strings(strings: Iterable[bytes]) -> bytes:
+    """Four times as fast as `b"".join` on millions of short strings."""
+    joined = io.BytesIO()
+    joined.writelines(strings)
+    return joined.getvalue()
+
+
+def split_strings(joined: bytes, lengths: Sequence[int]) -> Array:
+    return np.fromiter(map(io.BytesIO(joined).read, lengths), object, len(lengths))
+
+
+def string_lengths(strings: Array) -> NDArray[np.int64]:
+    lengths = np.fromiter(map(len, strings.ravel().tolist()), np.int64, strings.size)
+    return lengths.reshape(strings.shape)
+
+
+def fingerprint(array: Array) -> bytes:
+    """Equal for arrays of equal dtype, shape and bits, and for no others."""
+    digest = hashlib.sha1(f"{array.dtype}{array.shape}".encode(), usedforsecurity=False)
+    if array.dtype.kind == "O":
+        digest.update(string_lengths(array).tobytes() + join_strings(array.ravel().tolist()))
+    else:
+        digest.update(array.ravel().data)
+    return digest.digest()
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One call of an op.
+
+    An input is an array, or a list of arrays. An attribute is an int, float, bool, bytes, NumPy
+    dtype, or a list of those. `layout` says how the port's copy of the inputs lies in memory.
+    """
+
+    inputs: Mapping[str, Any]
+    attrs: Mapping[str, Any] = field(default_factory=dict)
+    layout: Layout = "contiguous"
+
+    def __getitem__(self, name: str) -> Any:
+        return self.inputs[name] if name in self.inputs else self.attrs[name]
+
+    def tensors(self) -> Iterator[tuple[str, Array]]:
+        """Every input tensor by name. The members of a list are `name[0]`, `name[1]` and so on."""
+        for name, value in self.inputs.items():
+            if isinstance(value, list):
+                yield from ((f"{name}[{index}]", member) for index, member in enumerate(value))
+            else:
+                yield name, value
+
+    def having(self, **changes: Any) -> Self:
+        """A copy with some attributes or tensors (named as in `tensors`) replaced."""
+        inputs = {
+            name: [changes.get(f"{name}[{index}]", member) for index, member in enumerate(value)]
+            if isinstance(value, list) and name not in changes
+            else changes.get(name, value)
+            for name, value in self.inputs.items()
+        }
+        attrs = {name: changes.get(name, value) for name, value in self.attrs.items()}
+        return replace(self, inputs=inputs, attrs=attrs)
+
+    @cached_property
+    def elements(self) -> int:
+        return sum(tensor.size for _, tensor in self.tensors())
+
+    @cached_property
+    def work(self) -> int:
+        """The elements, with long strings counted by their length."""
+        strings = (tensor for _, tensor in self.tensors() if tensor.dtype.kind == "O")
+        text = sum(sum(map(len, tensor.ravel().tolist())) for tensor in strings)
+        return self.elements + text // _BYTES_PER_ELEMENT
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for equal cases, in every process and on every machine."""
+        tensors = [(name, fingerprint(tensor)) for name, tensor in self.tensors()]
+        described = repr((sorted(tensors), sorted(self.attrs.items()), self.layout))
+        return hashlib.sha256(described.encode()).hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a backend did with a case. The members of a list output are spread in `outputs`."""
+
+    status: Status
+    outputs: tuple[Array, ...] = ()
+    message: str = ""
+    mutated: tuple[str, ...] = ()
+    stderr: str = ""

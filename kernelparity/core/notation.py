@@ -1,0 +1,48 @@
+"""Tensors and calls as short, readable text. Bytes appear as Python literals, so they are inert."""
+
+from typing import Any
+
+import numpy as np
+
+from kernelparity.core.cases import Array, Case, dtype_name
+
+_MOST_ELEMENTS = 12
+_MOST_BYTES = 72
+
+
+def format_value(value: Any) -> str:
+    """One element, with the fewest digits that identify it in its dtype."""
+    if isinstance(value, bytes) and len(value) > _MOST_BYTES:
+        return f"{value[:24]!r}...({len(value)} bytes)"
+    if isinstance(value, np.complexfloating):
+        return f"({value.real!s}{'' if str(value.imag).startswith('-') else '+'}{value.imag!s}j)"
+    return repr(value) if isinstance(value, bytes) else str(value)
+
+
+def format_tensor(tensor: Array) -> str:
+    """Such as `int32[[1, 2]]`, `float32(0.5)`, or `int32[0, 0, 0, ..., 7] of shape (300,)`."""
+    dtype = dtype_name(tensor.dtype)
+    if tensor.ndim == 0:
+        return f"{dtype}({format_value(tensor[()])})"
+    if tensor.shape == (0,) or 0 < tensor.size <= _MOST_ELEMENTS:
+        return dtype + _nested(tensor)
+    ends = [*map(format_value, tensor.flat[:3]), "...", *map(format_value, tensor.flat[-2:])]
+    return f"{dtype}[{', '.join(ends) if tensor.size else ''}] of shape {tensor.shape}"
+
+
+def _nested(tensor: Array) -> str:
+    return f"[{', '.join(map(_nested if tensor.ndim > 1 else format_value, tensor))}]"
+
+
+def format_argument(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(format_argument, value))}]"
+    return format_tensor(value) if isinstance(value, np.ndarray) else format_value(value)
+
+
+def format_call(op: str, case: Case) -> str:
+    arguments = {**case.inputs, **case.attrs}
+    listed = ", ".join(f"{name}={format_argument(value)}" for name, value in arguments.items())
+    return f"{op}({listed})" + (
+        "" if case.layout == "contiguous" else f" with {case.layout} inputs"
+    )

@@ -1,0 +1,111 @@
+"""Judging the answers that a target recorded for exported vectors."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Outcome
+from kernelparity.core.encoding import decode_case
+from kernelparity.core.errors import CannotRun
+from kernelparity.formats.plain_cases import case_from_plain, encoded_to_plain
+from kernelparity.formats.reading import blaming
+from kernelparity.formats.vectors import Origin, Vector, expected_of, numbered_lines, read_vectors
+from kernelparity.ops.registry import find_op
+from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, outcome_of
+from kernelparity.protocol.serving import printable
+from kernelparity.reports.merge import Bundle, merge
+from kernelparity.reports.model import Identity, Report, Result
+from kernelparity.runner.findings import bundle_of
+from kernelparity.runner.settings import Settings
+from kernelparity.triage.batch_results import BatchResults
+from kernelparity.triage.grouping import triage
+from kernelparity.triage.trials import Skip, Trial, fit
+
+
+def judge_answers(vectors_path: Path, answers_path: Path, op_files: Sequence[str]) -> Bundle:
+    """The target cannot be asked again, so nothing is shrunk. A missing line is an error."""
+    origin, by_op = _read_export(vectors_path)
+    ids = {vector.id for placed in by_op.values() for _, vector in placed}
+    greeting, answers = _read_answers(answers_path, ids)
+    backend = printable(answers_path)
+    greeting = greeting or Greeting(PROTOCOL, ops=dict.fromkeys(by_op, Capabilities()))
+    frame = _frame(origin, backend, greeting, op_files)
+    bundles = []
+    for name, placed in by_op.items():
+        if name not in greeting.ops:
+            absent = Result(backend=backend, op=name, implemented=False)
+            bundles.append(Bundle(replace(frame, results=[absent]), {}))
+            continue
+        op = find_op(name, op_files)
+        survey = BatchResults(backend, op, op.comparator(origin.profile, greeting.ops[name]))
+        for where, vector in placed:
+            with blaming(where):
+                _record(survey, vector, answers.get(vector.id))
+        bundles.append(bundle_of(frame, survey, triage(survey, [], None), 0.0))
+    total = merge(bundles)
+    lost = origin.count - len(ids)
+    unanswered = sum(result.abandoned for result in total.report.results)
+    gaps = [f"{printable(vectors_path)} lacks {lost:,} of its vectors."] if lost > 0 else []
+    gaps += [f"{backend} lacks the answers to {unanswered:,} vectors."] if unanswered else []
+    return Bundle(replace(total.report, partial=bool(gaps), errors=gaps), total.files)
+
+
+def _read_export(path: Path) -> tuple[Origin, dict[str, list[tuple[str, Vector]]]]:
+    """Each op's vectors, with their places in the file."""
+    by_op: defaultdict[str, list[tuple[str, Vector]]] = defaultdict(list)
+    origin, ids = None, set()
+    for where, vector in read_vectors(path):
+        origin = origin or vector.origin
+        if vector.origin != origin or vector.id in ids:
+            raise CannotRun(f"{where}: this vector is of another export. Judge each by itself.")
+        ids.add(vector.id)
+        by_op[vector.op].append((where, vector))
+    if origin is None:
+        raise CannotRun(f"{path} holds no vectors. Write it with `kernelparity export`.")
+    return origin, by_op
+
+
+def _frame(origin: Origin, backend: str, greeting: Greeting, op_files: Sequence[str]) -> Report:
+    """The report without results or findings."""
+    settings = Settings(backends=(backend,), ops=(), oracle="tensorflow", op_files=tuple(op_files))
+    empty = settings.empty_report(origin.oracle)
+    run = replace(empty.run, seed=origin.seed, profile=origin.profile, tier=origin.tier, cases=None)
+    target = Identity(greeting.name or backend, greeting.versions)
+    return replace(empty, run=run, backends={backend: target})
+
+
+def _record(survey: BatchResults, vector: Vector, actual: Outcome | None) -> None:
+    case = case_from_plain(survey.op, encoded_to_plain(vector))
+    question = fit(survey.op, survey.comparator, case, expected_of(vector))
+    if isinstance(question, Skip):
+        survey.skip(question)
+    elif actual is None:
+        survey.counts["abandoned"] += 1
+    else:
+        survey.record(Trial(question, actual, survey.comparator), partial(decode_case, vector))
+
+
+def _read_answers(path: Path, ids: set[int]) -> tuple[Greeting | None, dict[int, Outcome]]:
+    """Replies of the protocol, in any order, perhaps after a greeting."""
+    greeting, answers = None, dict[int, Outcome]()
+    for where, line in numbered_lines(path):
+        with blaming(where):
+            if not (greeting or answers) and "protocol" in msgspec.json.decode(line, type=dict):
+                greeting = msgspec.json.decode(line, type=Greeting)
+                if greeting.protocol != PROTOCOL:
+                    raise ValueError(f"it speaks protocol {greeting.protocol}, not {PROTOCOL}")
+                continue
+            reply = msgspec.json.decode(line, type=Reply)
+            if reply.id in answers or reply.id not in ids:
+                problem = "is answered twice" if reply.id in answers else "is not among the vectors"
+                raise ValueError(f"the id {reply.id} {problem}. Record the answers again")
+        try:
+            answers[reply.id] = outcome_of(reply)
+        except ValueError as error:
+            answers[reply.id] = Outcome("malformed", message=str(error))
+    return greeting, answers

@@ -1,0 +1,89 @@
+"""The main job: run every task on a pool of workers, saving the report as it grows."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from kernelparity.core.errors import CannotRun
+from kernelparity.formats.pinned import Pinned
+from kernelparity.protocol.messages import Greeting
+from kernelparity.reports.model import Identity, Report
+from kernelparity.runner.pool import Pool
+from kernelparity.runner.report_writer import ReportWriter
+from kernelparity.runner.schedule import Counted, Timed
+from kernelparity.runner.settings import Settings
+from kernelparity.runner.tasks import Task
+from kernelparity.runner.worker import Snapshot
+
+# The report is saved at these intervals, and then goes on at the last.
+_SAVE_SECONDS = (2.0, 4.0, 8.0, 15.0)
+# Told the share of the run that is done, and the tasks under way.
+Progress = Callable[[float, Sequence[Task]], None]
+
+
+def check(
+    settings: Settings, pinned: Sequence[Pinned], out: Path, jobs: int, progress: Progress
+) -> tuple[Report, bool]:
+    """The report, and whether Ctrl-C cut the run short. Raises CannotRun if it cannot begin."""
+    writer, complete, interrupted = ReportWriter(settings, out), False, False
+    schedule = Timed(settings, settings.time, jobs) if settings.time else Counted(settings, jobs)
+    try:
+        with Pool(settings, schedule.jobs) as pool:
+            greetings = _greet(settings)
+            writer.name({name: Identity(g.name, g.versions) for name, g in greetings.items()})
+            writer.save(complete=False)
+            tasks = (
+                task.having([*pinned, *(writer.standing() if schedule.shares_findings else [])])
+                for task in schedule.tasks(greetings)
+            )
+            complete = _drive(pool, writer, tasks, schedule.share_done, progress)
+    except KeyboardInterrupt:
+        interrupted = True
+    return writer.save(complete=complete), interrupted
+
+
+def _greet(settings: Settings) -> dict[str, Greeting]:
+    """Start each backend once, so that a broken setup shows before any time is spent."""
+    greetings = {}
+    for name in settings.backends:
+        with settings.backend(name) as backend:
+            greetings[name] = backend.greeting
+    return greetings
+
+
+def _drive(
+    pool: Pool,
+    writer: ReportWriter,
+    tasks: Iterator[Task],
+    share_done: Callable[[float], float],
+    progress: Progress,
+) -> bool:
+    """Whether every task was done."""
+    pauses = itertools.chain(_SAVE_SECONDS, itertools.repeat(_SAVE_SECONDS[-1]))
+    next_save = time.monotonic() + next(pauses)
+    numbered, finished = enumerate(tasks), 0
+    running: dict[int, Task] = {}
+    parts_done: dict[int, float] = {}
+    while True:
+        for number, task in itertools.islice(numbered, len(pool.idle)):
+            running[number], parts_done[number] = task, 0.0
+            pool.submit(number, task)
+        if not running:
+            return True
+        try:
+            for number, news in pool.news(0.25):
+                if isinstance(news, Snapshot):
+                    writer.enter(number, news.bundle)
+                    parts_done[number] = news.done
+                else:
+                    writer.enter(number, news)
+                    del running[number], parts_done[number]
+                    finished += 1
+        except CannotRun as error:
+            writer.note_error(str(error))
+            return False
+        progress(share_done(finished + sum(parts_done.values())), list(running.values()))
+        if time.monotonic() > next_save:
+            writer.save(complete=False)
+            next_save = time.monotonic() + next(pauses)

@@ -1,0 +1,114 @@
+"""Worker processes. None outlives the run, however that ends, and none leaves a child behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import Self
+
+from kernelparity.backends.child import kill_descendants
+from kernelparity.core.errors import CannotRun
+from kernelparity.reports.merge import Bundle
+from kernelparity.runner.preparation import hypothesis_kept_aside
+from kernelparity.runner.settings import Settings
+from kernelparity.runner.tasks import Task
+from kernelparity.runner.worker import Snapshot, Worker
+
+_GRACE_SECONDS = 3.0
+
+
+class Pool:
+    def __init__(self, settings: Settings, jobs: int) -> None:
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._settings = settings
+        self.idle = [self._start() for _ in range(jobs)]
+        self.busy: dict[Connection, int] = {}
+
+    def _start(self) -> Connection:
+        # In a session of its own, a worker survives a signal to our whole group, even SIGKILL,
+        # for just long enough to end its children. Its stdin only tells it that we are gone.
+        ours, theirs = Pipe()
+        with theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self._processes.append(process)
+        ours.send(self._settings)
+        return ours
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in self._processes:
+            process.terminate()
+        for process in self._processes:
+            with process:
+                try:
+                    process.wait(_GRACE_SECONDS)
+                except subprocess.TimeoutExpired:
+                    kill_descendants(process.pid)
+                    process.kill()
+
+    def submit(self, number: int, task: Task) -> None:
+        connection = self.idle.pop()
+        self.busy[connection] = number
+        with suppress(ConnectionError):  # its death is reported by `news`
+            connection.send(task)
+
+    def news(self, seconds: float) -> Iterator[tuple[int, Snapshot | Bundle]]:
+        """What the tasks have sent, by their numbers. A bundle ends its task. Raises CannotRun."""
+        ready = wait(list(self.busy), seconds)
+        for connection, number in [pair for pair in self.busy.items() if pair[0] in ready]:
+            try:
+                message = connection.recv()
+            except (EOFError, OSError):
+                raise CannotRun("A worker died. If memory ran out, use fewer --jobs.") from None
+            if isinstance(message, CannotRun):
+                raise message
+            if isinstance(message, Bundle):
+                del self.busy[connection]
+                self.idle.append(connection)
+            yield number, message
+
+
+def _work(connection: Connection) -> None:
+    try:
+        with hypothesis_kept_aside(), Worker(connection.recv()) as worker:
+            while True:
+                connection.send(worker.run(connection.recv(), connection.send))
+    except (EOFError, ConnectionError):
+        pass  # the parent is gone
+    except CannotRun as error:
+        connection.send(error)
+    except Exception as error:
+        traceback.print_exc()
+        connection.send(CannotRun(f"kernelparity, or an op file, failed with {error!r}."))
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+
+def _leave(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt  # Hypothesis would take SystemExit for a failed test, and go on
+
+
+def _follow_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, _leave)
+        threading.Thread(target=_follow_parent, daemon=True).start()
+        _work(Connection(int(sys.argv[1])))
+    kill_descendants(os.getpid())

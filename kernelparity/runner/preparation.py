@@ -1,0 +1,73 @@
+"""Getting ready for a run, from the options that a user gives the command line or pytest."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from kernelparity.core.errors import CannotRun
+from kernelparity.formats.known import assign_backends, read_known
+from kernelparity.formats.pinned import Pinned, past_cases
+from kernelparity.ops.registry import select_ops
+from kernelparity.oracle.client import OracleName, choose_oracle
+from kernelparity.protocol.serving import printable
+from kernelparity.runner.settings import Settings
+
+
+def make_settings(
+    backends: Sequence[str],
+    ops: Sequence[str],
+    op_files: Sequence[str],
+    oracle: OracleName | None,
+    **options: Any,
+) -> Settings:
+    """Raises CannotRun for an unknown op, backend or oracle. Nothing is started."""
+    if garbled := [name for name in (*backends, *op_files) if printable(name) != name]:
+        raise CannotRun(f"The name {garbled[0]} is not UTF-8 text. Rename it.")
+    chosen = select_ops(ops, op_files)
+    settings = Settings(
+        backends=tuple(dict.fromkeys(backends)),
+        ops=tuple(op.name for op in chosen),
+        op_files=tuple(op_files),
+        oracle=choose_oracle(oracle, chosen),
+        **options,
+    )
+    for name in settings.backends:
+        settings.backend(name)
+    return settings
+
+
+def load_pinned(settings: Settings, known: Path | None, out: Path) -> tuple[list[Pinned], int]:
+    """This run's known and past cases, and how many known ones are for other backends or ops."""
+
+    def is_ours(entry: Pinned) -> bool:
+        return entry.backend in settings.backends and entry.op in settings.ops
+
+    entries = read_known(known, settings.op_files) if known else []
+    ours = list(filter(is_ours, assign_backends(entries, settings.backends)))
+    return [*ours, *filter(is_ours, past_cases(out, settings.op_files))], len(entries) - len(ours)
+
+
+def check_writable(folder: Path) -> None:
+    """Raises CannotRun before time is spent on results that could not be kept. Makes nothing."""
+    try:
+        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise CannotRun(
+            f"Cannot write in {folder}: {error.strerror}. Choose a folder that you can write to."
+        ) from None
+
+
+@contextmanager
+def hypothesis_kept_aside() -> Iterator[None]:
+    """Hypothesis would leave a cache in the user's directory."""
+    with tempfile.TemporaryDirectory() as scratch:
+        set_hypothesis_home_dir(scratch)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(None)

@@ -1,0 +1,87 @@
+"""The sum of a run's tasks so far, finished or not, and its place on disk."""
+
+import gzip
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from kernelparity.formats.case_files import CaseFile
+from kernelparity.formats.pinned import Pinned
+from kernelparity.reports import storage
+from kernelparity.reports.merge import Bundle, merge
+from kernelparity.reports.model import Finding, Identity, Report, Result
+from kernelparity.runner.settings import Settings
+
+
+class ReportWriter:
+    """Tasks are numbered from 0 and are added up in that order, whichever ends first."""
+
+    def __init__(self, settings: Settings, out: Path) -> None:
+        results = [Result(backend=b, op=op) for b in settings.backends for op in settings.ops]
+        empty = settings.empty_report(Identity(settings.oracle))
+        self._settled = Bundle(replace(empty, results=results), {})
+        self._next = 0
+        self._open: dict[int, Bundle] = {}
+        self._out, self._began = out, time.monotonic()
+        self._found_there = set(out.glob("findings/*"))
+        self._written: set[str] = set()
+        self._errors: list[str] = []
+
+    def name(self, backends: Mapping[str, Identity]) -> None:
+        self._settled = Bundle(replace(self._settled.report, backends=dict(backends)), {})
+
+    def note_error(self, message: str) -> None:
+        if message not in self._errors:
+            self._errors.append(message)
+
+    def enter(self, number: int, bundle: Bundle) -> None:
+        """A later bundle of a task replaces the earlier, until the task is finished."""
+        if number < self._next:
+            return
+        report = self._settled.report
+        run = replace(report.run, oracle=bundle.report.run.oracle)
+        self._settled = Bundle(replace(report, run=run), self._settled.files)
+        self._open[number] = bundle
+        while self._next in self._open and not self._open[self._next].report.partial:
+            self._settled = merge([self._settled, self._open.pop(self._next)])
+            self._next += 1
+
+    def _total(self, *, complete: bool) -> Bundle:
+        total = merge([self._settled, *(bundle for _, bundle in sorted(self._open.items()))])
+        run = replace(total.report.run, seconds=round(time.monotonic() - self._began, 1))
+        report = replace(total.report, run=run, partial=not complete, errors=self._errors)
+        return Bundle(report, total.files)
+
+    def standing(self) -> list[Pinned]:
+        """The new findings of the finished tasks, which later tasks need not shrink again."""
+        findings, files = self._settled.report.findings, self._settled.files
+        return [_standing(f, files[f.case_file]) for f in findings if f.status == "new"]
+
+    def save(self, *, complete: bool) -> Report:
+        total = self._total(complete=complete)
+        storage.save(total.report, self._out, total.files)
+        # A finding gets another id once it is shrunk. Its first files are then of no use.
+        ids = {finding.id for finding in total.report.findings}
+        for superseded in self._written - ids:
+            for path in set(self._out.glob(f"findings/{superseded}.*")) - self._found_there:
+                path.unlink()
+        self._written = ids
+        return total.report
+
+
+def _standing(finding: Finding, case_file: bytes) -> Pinned:
+    text = gzip.decompress(case_file) if finding.case_file.endswith(".gz") else case_file
+    stored = msgspec.json.decode(text, type=CaseFile)
+    return Pinned(
+        role="standing",
+        backend=finding.backend,
+        calls=[*stored.earlier, stored.case],
+        id=finding.id,
+        kind=finding.kind,
+        output=finding.output,
+        conditions=finding.conditions,
+        flaky=finding.flaky is not None,
+    )

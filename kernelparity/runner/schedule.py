@@ -1,0 +1,55 @@
+"""Which task comes next: from a fixed list, or round after round until the time is up."""
+
+import itertools
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from kernelparity.protocol.messages import Greeting
+from kernelparity.runner.settings import Settings
+from kernelparity.runner.tasks import Task, counted_tasks, round_of
+
+# Drawn cases for each second that a task has, so that a short one is not spent on drawing.
+_DRAWS_PER_SECOND = 150
+
+
+class Counted:
+    shares_findings = False  # the report must not depend on which task ends first
+
+    def __init__(self, settings: Settings, jobs: int) -> None:
+        self._tasks = counted_tasks(settings)
+        self.jobs = min(jobs, len(self._tasks))
+
+    def tasks(self, greetings: Mapping[str, Greeting]) -> Iterator[Task]:
+        for index, task in enumerate(self._tasks):
+            later = self._tasks[index : index + len(greetings) + 1] if self.jobs == 1 else []
+            yield replace(task, then=next((t for t in later if t.batch != task.batch), None))
+
+    def share_done(self, tasks_done: float) -> float:
+        return tasks_done / len(self._tasks)
+
+
+class Timed:
+    shares_findings = True  # so that no round shrinks again what an earlier one found
+
+    def __init__(self, settings: Settings, seconds: float, jobs: int) -> None:
+        self._settings, self._seconds, self.jobs = settings, seconds, jobs
+        self._began = time.monotonic()
+
+    def tasks(self, greetings: Mapping[str, Greeting]) -> Iterator[Task]:
+        """The first round gives each backend and op its share, however slow the start."""
+        settings, self._began = self._settings, time.monotonic()
+        offered = {(b, op) for b in greetings for op in settings.ops if op in greetings[b].ops}
+        share = self._seconds * min(self.jobs / max(len(offered), 1), 1)
+        draws = min(settings.cases, int(share * _DRAWS_PER_SECOND) + 1)
+        for task in round_of(settings, 0, draws):
+            yield replace(task, seconds=share)
+        for number in itertools.count(1) if offered else ():
+            for task in round_of(settings, number, draws):
+                if (left := self._began + self._seconds - time.monotonic()) <= 0:
+                    return
+                if (task.backend, task.op) in offered:
+                    yield replace(task, seconds=left)
+
+    def share_done(self, tasks_done: float) -> float:
+        return (time.monotonic() - self._began) / self._seconds

@@ -1,0 +1,67 @@
+"""What a run is asked to do, checked once and then shared by every front end and worker."""
+
+import platform
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from msgspec import Struct
+
+from kernelparity import __version__
+from kernelparity.backends.backend import Backend
+from kernelparity.backends.catalog import find_backend
+from kernelparity.core.cases import Profile, Tier
+from kernelparity.ops.record import Op
+from kernelparity.ops.registry import find_op, load_ops
+from kernelparity.oracle.client import OracleName
+from kernelparity.reports.model import FORMAT, Identity, Report, Run
+from kernelparity.runner.defaults import CASES, MEMORY_GIB, TIMEOUT_SECONDS
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """`ops` are TensorFlow's names. With `time`, `cases` is the draws of one round."""
+
+    backends: tuple[str, ...]
+    ops: tuple[str, ...]
+    oracle: OracleName
+    op_files: tuple[str, ...] = ()
+    seed: int = 0
+    cases: int = CASES
+    time: float | None = None
+    profile: Profile = "portable"
+    tier: Tier = "standard"
+    shards: tuple[int, ...] = (1,)
+    shard_count: int = 1
+    timeout: float = TIMEOUT_SECONDS
+    memory_gib: float = MEMORY_GIB
+
+    def op(self, name: str) -> Op:
+        return find_op(name, self.op_files)
+
+    def backend(self, name: str) -> Backend:
+        """Not yet started. Raises CannotRun if there is no such backend."""
+        launch = find_backend(name, list(load_ops(self.op_files)))
+        return Backend(launch, self.timeout, self.memory_gib)
+
+    def empty_report(self, oracle: Identity, shards: Sequence[int] = ()) -> Report:
+        libraries = {name: version(name) for name in ("numpy", "hypothesis")}
+        run = Run(
+            kernelparity=__version__,
+            platform={
+                "system": platform.platform(),
+                "python": platform.python_version(),
+                **libraries,
+            },
+            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            seconds=0.0,
+            seed=self.seed,
+            profile=self.profile,
+            tier=self.tier,
+            cases=None if self.time else self.cases,
+            time=self.time,
+            shards=list(shards or self.shards),
+            shard_count=self.shard_count,
+            oracle=oracle,
+            op_files=list(self.op_files),
+        )
+        return Report(format=FORMAT, partial=False, run=run, backends={}, results=[], findings=[])

@@ -1,0 +1,66 @@
+"""A run, cut into tasks. The cut does not depend on how many workers there are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from kernelparity.formats.pinned import Pinned
+from kernelparity.generation.plan import Batch, derive_seed
+from kernelparity.runner.settings import Settings
+
+_MOST_DRAWS = 2000
+
+
+@dataclass(frozen=True)
+class Task:
+    """One batch of one op's cases on one backend, whose survey ends after `seconds` if given.
+
+    `then` is its worker's next task with other cases, where that is known.
+    """
+
+    backend: str
+    op: str
+    shard: int
+    batch: Batch
+    pinned: Sequence[Pinned] = ()
+    seconds: float | None = None
+    then: "Task | None" = None
+
+    def having(self, pinned: Sequence[Pinned]) -> "Task":
+        """With those of the pinned cases that are its own. Past ones need replaying only once."""
+        own = [p for p in pinned if (p.backend, p.op) == (self.backend, self.op)]
+        return replace(self, pinned=[p for p in own if p.role != "past" or self.batch.fixed])
+
+
+def round_of(settings: Settings, number: int, draws: int) -> list[Task]:
+    """One task for each op, shard and backend. An op's backends follow one another, and so
+    can share its cases and the oracle's answers.
+    """
+    return [
+        Task(backend, op, shard, _batch(settings, op, shard, number, draws))
+        for op in settings.ops
+        for shard in settings.shards
+        for backend in settings.backends
+    ]
+
+
+def _batch(settings: Settings, op: str, shard: int, number: int, draws: int) -> Batch:
+    return Batch(
+        seed=derive_seed(settings.seed, op, shard, settings.shard_count, number),
+        draws=draws,
+        tier=settings.tier,
+        part=shard - 1,
+        parts=settings.shard_count,
+        fixed=number == 0,
+        swept=number == 0 or settings.time is not None,
+    )
+
+
+def counted_tasks(settings: Settings) -> list[Task]:
+    """All the tasks of a run that is given a number of cases, which its shards share."""
+    draws = -(-settings.cases // settings.shard_count)
+    firsts = range(0, max(draws, 1), _MOST_DRAWS)
+    return [
+        task
+        for number, first in enumerate(firsts)
+        for task in round_of(settings, number, min(draws - first, _MOST_DRAWS))
+    ]

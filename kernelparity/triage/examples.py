@@ -1,0 +1,136 @@
+"""A failing trial as the report shows it: a window on each tensor, round the first difference."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from kernelparity.core.cases import Array, Outcome, dtype_name, string_array
+from kernelparity.core.encoding import encode_tensor
+from kernelparity.core.floats import from_ordinal, ordinal, ulp_distance
+from kernelparity.core.notation import format_call, format_tensor, format_value
+from kernelparity.reports.model import Answer, Example, Window
+from kernelparity.triage.trials import Trial
+
+_WINDOW = 24
+_MOST_BYTES = 200
+
+
+def example_of(trial: Trial) -> Example:
+    question, wrong_at = trial.question, trial.verdict.wrong_at
+    focus = int(wrong_at[0]) if wrong_at.size else 0
+    # An input as large as the output at fault is taken to line up with it.
+    size = question.expected.outputs[trial.verdict.output or 0].size if wrong_at.size else 0
+    return Example(
+        call=format_call(question.op.name, question.case),
+        inputs=[
+            _window(name, tensor, focus if tensor.size == size else 0)
+            for name, tensor in question.case.tensors()
+        ],
+        layout=question.case.layout,
+        elements=question.case.elements,
+        expected=_answer(trial, question.expected, focus),
+        actual=_answer(trial, trial.actual, focus),
+        difference=_difference(trial),
+        wrong_elements=wrong_at.size,
+        max_ulp=max_ulp(trial),
+    )
+
+
+def max_ulp(trial: Trial) -> int | None:
+    """The largest distance among the wrong floats, leaving out NaN."""
+    if trial.verdict.kind != "value":
+        return None
+    want, got = (tensor.ravel()[trial.verdict.wrong_at] for tensor in _at_fault(trial))
+    if want.dtype.kind != "f" or not (numbers := ~(np.isnan(want) | np.isnan(got))).any():
+        return None
+    return int(ulp_distance(want[numbers], got[numbers]).max())
+
+
+def _at_fault(trial: Trial) -> tuple[Array, Array]:
+    output = trial.verdict.output or 0
+    return trial.question.expected.outputs[output], trial.actual.outputs[output]
+
+
+def _window(name: str, tensor: Array, focus: int) -> Window:
+    start = max(min(focus - _WINDOW // 3, tensor.size - _WINDOW), 0)
+    values, clipped = tensor.flat[start : start + _WINDOW], False
+    if values.dtype.kind == "O":
+        clipped = any(len(string) > _MOST_BYTES for string in values)
+        values = string_array([string[:_MOST_BYTES] for string in values])
+    shape = list(tensor.shape)
+    return Window(
+        name=name, shape=shape, start=start, values=encode_tensor(values), clipped=clipped
+    )
+
+
+def describe(outcome: Outcome) -> str:
+    """An outcome in one line."""
+    if outcome.status == "ok":
+        return ", ".join(map(format_tensor, outcome.outputs[:8])) or "no output"
+    return f"{outcome.status}: {outcome.message}" if outcome.message else outcome.status
+
+
+def _answer(trial: Trial, outcome: Outcome, focus: int) -> Answer:
+    names = trial.comparator.names(
+        trial.question.expected if trial.question.expected.outputs else outcome
+    )
+    windows = []
+    for index, (name, tensor) in enumerate(zip(names, outcome.outputs, strict=False)):
+        at_fault = index == trial.verdict.output
+        window = _window(name, tensor, focus if at_fault else 0)
+        shown = window.start + np.arange(window.values.shape[0])
+        if at_fault:
+            wrong = np.flatnonzero(np.isin(shown, trial.verdict.wrong_at[:_WINDOW]))
+            window = replace(window, wrong=wrong.tolist())
+        if outcome is trial.question.expected and tensor.dtype.kind == "f" and shown.size:
+            low, high = map(encode_tensor, _accepted(trial, index, shown))
+            window = replace(window, low=low, high=high)
+        windows.append(window)
+    return Answer(
+        status=outcome.status,
+        text=describe(outcome),
+        outputs=windows,
+        message=outcome.message,
+        stderr=outcome.stderr,
+    )
+
+
+def _accepted(trial: Trial, output: int, at: Array) -> tuple[Array, Array]:
+    """The least and the greatest value that any allowance accepts."""
+    case, expected = trial.question.case, trial.question.expected
+    values = expected.outputs[output].ravel()[at]
+    low = high = ordinal(values)
+    for band in trial.comparator.bands(case, expected, output, at):
+        absent = np.isnan(band.low) | np.isnan(values)
+        low = np.where(absent, low, np.minimum(low, ordinal(band.low)))
+        high = np.where(absent, high, np.maximum(high, ordinal(band.high)))
+    return from_ordinal(low, values.dtype), from_ordinal(high, values.dtype)
+
+
+def _difference(trial: Trial) -> str:
+    actual, output = trial.actual, trial.verdict.output
+    name = "" if output is None else trial.comparator.names(trial.question.expected)[output]
+    match trial.verdict.kind:
+        case "value":
+            want, got = _at_fault(trial)
+            at, more = trial.verdict.wrong_at[0], trial.verdict.wrong_at.size - 1
+            others = f"; {'' if trial.verdict.measured else 'at least '}{more:,} more wrong"
+            index = ", ".join(str(i) for i in np.unravel_index(at, want.shape))
+            return (
+                f"{name}{f'[{index}]' if index else ''} is {format_value(got.flat[at])}, "
+                f"not {format_value(want.flat[at])}{others if more else ''}"
+            )
+        case "shape":
+            want, got = _at_fault(trial)
+            return f"{name} has shape {got.shape}, not {want.shape}"
+        case "dtype":
+            want, got = _at_fault(trial)
+            return f"{name} is {dtype_name(got.dtype)}, not {dtype_name(want.dtype)}"
+        case "accepted":
+            return "the port gives an answer where TensorFlow gives an error"
+        case "rejected":
+            return "the port gives an error where TensorFlow gives an answer"
+        case "mutated":
+            return f"the call changed {' and '.join(actual.mutated[:4])}"
+        case "malformed" if actual.status == "ok":
+            return f"{len(actual.outputs)} outputs, not {len(trial.question.expected.outputs)}"
+    return actual.message or actual.status

@@ -1,0 +1,223 @@
+"""Shrinking a failing case: fewer and smaller tensors first, then plainer values.
+
+It works on the tensors, not on the choices that made them, so it serves swept cases and a user's
+own data too. A step that breaks the op's rules simply fails to fail in the same way.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kernelparity.core.cases import Array, Case, dtype_name, string_array
+from kernelparity.ops.record import Op
+from kernelparity.triage import reducers
+from kernelparity.triage.trials import answer_bound
+
+_MOST_ROUNDS = 6
+_FEW_ELEMENTS = 10
+# A plain attribute. With a count as small as 2, a wrong answer is often right by luck.
+_ROUND = 1000
+_MOST_WORK = 2**25
+_SMALL_ANSWER = 16  # past this, no step may make the answer larger
+
+
+class _OutOfBudget(Exception):
+    pass
+
+
+class Shrunk(NamedTuple):
+    """`neighbours` are the keys of the cases one step from `case` that were turned down."""
+
+    case: Case
+    neighbours: list[str]
+
+
+def shrink(op: Op, case: Case, fails: Callable[[Case], bool], most_trials: int) -> Shrunk:
+    """The smallest case found for which `fails` holds, as it must for `case`."""
+    shrinker = _Shrinker(op, case, fails, most_trials)
+    try:
+        with np.errstate(all="ignore"):
+            shrinker.run()
+    except _OutOfBudget:
+        pass
+    return Shrunk(shrinker.best, shrinker.neighbours)
+
+
+class _Shrinker:
+    def __init__(self, op: Op, case: Case, fails: Callable[[Case], bool], trials: int) -> None:
+        self.best, self.neighbours = case, list[str]()
+        self._op, self._fails = op, fails
+        self._tried = {case.key}
+        self._answer = answer_bound(op, case)
+        self._trials_left = trials
+        # Large inputs are worth more tries than a large answer: they make a finding hard to read.
+        self._work_left = _MOST_WORK + 8 * case.work + 3 * int(self._answer)
+
+    def run(self) -> None:
+        self._attempt(replace(self.best, layout="contiguous"))
+        for _ in range(_MOST_ROUNDS):
+            before = self.best
+            self._lists()
+            self._ranks()
+            self._lengths()
+            self._own_steps()
+            self._dtypes()
+            self._attrs()
+            self._values()
+            if self.best is before:
+                return
+
+    def _attempt(self, case: Case) -> bool:
+        self.neighbours.append(case.key)
+        if case.key in self._tried:
+            return False
+        self._tried.add(case.key)
+        answer = answer_bound(self._op, case)
+        if answer > max(self._answer, _SMALL_ANSWER):
+            return False
+        self._trials_left -= 1
+        self._work_left -= case.work + int(answer)
+        if self._trials_left < 0 or self._work_left < 0:
+            raise _OutOfBudget
+        if failed := self._fails(case):
+            self.best, self.neighbours, self._answer = case, [], answer
+        return failed
+
+    def _change(self, names: list[str], change: Callable[[Array], Array]) -> bool:
+        tensors = dict(self.best.tensors())
+        return self._attempt(self.best.having(**{n: np.asarray(change(tensors[n])) for n in names}))
+
+    def _groups(self, key: Callable[[Array], Any]) -> Iterator[tuple[list[str], Array]]:
+        """Tensors that agree in something, first together and then alone, and one of them."""
+        together = defaultdict(list)
+        for name, tensor in self.best.tensors():
+            together[key(tensor)].append(name)
+        alone = [[name] for names in together.values() if len(names) > 1 for name in names]
+        for names in *together.values(), *alone:
+            yield names, dict(self.best.tensors())[names[0]]
+
+    def _lists(self) -> None:
+        for name, value in {**self.best.inputs, **self.best.attrs}.items():
+            if isinstance(value, list):
+                reducers.shorten(len(value), partial(self._keep_members, name))
+
+    def _keep_members(self, name: str, indices: Array) -> bool:
+        return self._set_argument(name, [self.best[name][index] for index in indices])
+
+    def _ranks(self) -> None:
+        for names, tensor in self._groups(lambda tensor: (tensor.size, tensor.ndim == 0)):
+            if tensor.ndim != 1 and not self._change(names, np.ravel):
+                for rank in range(2, tensor.ndim):
+                    if self._change(names, partial(_with_rank, rank)):
+                        break
+            if tensor.size and tensor.ndim:
+                self._change(names, lambda tensor: tensor.ravel()[:0])
+
+    def _lengths(self) -> None:
+        for names, tensor in self._groups(lambda tensor: tensor.shape):
+            for axis, length in enumerate(tensor.shape):
+                reducers.shorten(length, partial(self._keep, names, axis))
+
+    def _keep(self, names: list[str], axis: int, indices: Array) -> bool:
+        return self._change(names, lambda tensor: tensor.take(indices, axis))
+
+    def _own_steps(self) -> None:
+        while any(map(self._attempt, self._op.simpler(self.best))):
+            pass
+
+    def _dtypes(self) -> None:
+        """Inputs of one dtype that allow the same dtypes may be tied, so they change together."""
+        tied = defaultdict(list)
+        for name, tensor in self.best.tensors():
+            tied[tuple(self._op.dtypes_of(name)), dtype_name(tensor.dtype)].append(name)
+        for (dtypes, current), names in tied.items():
+            simpler = [d for d in dtypes[: dtypes.index(current)] if "string" not in (d, current)]
+            any(self._change(names, partial(_cast, dtype)) for dtype in simpler)
+
+    def _attrs(self) -> None:
+        for name, value in self.best.attrs.items():
+            attempt = partial(self._set_argument, name)
+            if isinstance(value, bool):
+                attempt(False)
+            elif isinstance(value, int):
+                if not (value == _ROUND or (value > _ROUND and attempt(_ROUND))):
+                    reducers.simplify_integer(value, attempt)
+            elif isinstance(value, bytes):
+                reducers.simplify_string(value, attempt)
+            elif isinstance(value, np.dtype) and value == np.int64:
+                attempt(np.dtype("int32"))
+
+    def _set_argument(self, name: str, value: Any) -> bool:
+        return self._attempt(self.best.having(**{name: value}))
+
+    def _values(self) -> None:
+        for name, tensor in list(self.best.tensors()):
+            if tensor.size > _FEW_ELEMENTS:
+                plain = [b"a", b""] if tensor.dtype.kind == "O" else [0, 1]
+                reducers.fill(tensor.ravel(), [*plain, tensor.flat[-1]], partial(self._set, name))
+            elif tensor.size > 1 and tensor.dtype.kind == "O":
+                reducers.simplify_strings_alike(
+                    tensor.ravel().tolist(), partial(self._set_strings, name)
+                )
+            parts = self._parts(name)
+            if tensor.size > reducers.COSTLY or not tensor.size:
+                continue
+            # Equal values change together first, for a fault may need them equal.
+            distinct = list(dict.fromkeys(map(repr, parts.tolist()[: 2**12])))
+            if 1 <= len(distinct) < min(parts.size, 4):
+                for value in dict(
+                    zip(map(repr, parts.tolist()), parts.tolist(), strict=True)
+                ).values():
+                    self._simplify(name, np.flatnonzero(parts == np.array([value], parts.dtype)))
+            if tensor.size <= _FEW_ELEMENTS:
+                for index in range(parts.size):
+                    self._simplify(name, np.array([index]))
+
+    def _parts(self, name: str) -> Array:
+        """The tensor flat, with a complex number as its two floats."""
+        flat = dict(self.best.tensors())[name].ravel()
+        return flat.view(flat.real.dtype) if flat.dtype.kind == "c" else flat
+
+    def _set(self, name: str, parts: Array) -> bool:
+        def rebuild(tensor: Array) -> Array:
+            return (parts.view(tensor.dtype) if tensor.dtype.kind == "c" else parts).reshape(
+                tensor.shape
+            )
+
+        return self._change([name], rebuild)
+
+    def _set_strings(self, name: str, strings: list[bytes]) -> bool:
+        return self._set(name, string_array(strings))
+
+    def _simplify(self, name: str, at: Array) -> None:
+        def attempt(value: Any) -> bool:
+            parts = self._parts(name).copy()
+            try:
+                parts[at] = np.array(value, parts.dtype)
+            except OverflowError:
+                return False
+            return self._set(name, parts)
+
+        values = self._parts(name)[at[:1]]
+        if values.dtype.kind == "f" and at.size:
+            reducers.simplify_float(float(str(values[0])), attempt)
+        elif values.dtype.kind in "iu":
+            reducers.simplify_integer(int(values[0]), attempt)
+        elif values.dtype.kind == "O":
+            reducers.simplify_string(values[0], attempt)
+
+
+def _with_rank(rank: int, tensor: Array) -> Array:
+    """Without axes of length 1 where there are enough, and else with the leading axes merged."""
+    shape = [length for length in tensor.shape if length != 1]
+    shape = [1] * (rank - len(shape)) + shape
+    kept = shape[len(shape) - rank + 1 :]
+    return tensor.reshape(int(np.prod(shape[: len(shape) - rank + 1])), *kept)
+
+
+def _cast(dtype: str, tensor: Array) -> Array:
+    return (tensor if dtype.startswith("complex") else tensor.real).astype(dtype)
