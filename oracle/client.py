@@ -13,7 +13,9 @@ from kernelparity.backends.catalog import (
     has_tensorflow,
     python_child,
 )
-from kernelparity.core.cases import Case, Outcome
+from kernelparity.comparison.comparator import Comparator
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Case, Outcome, Profile
 from kernelparity.core.errors import CannotRun
 from kernelparity.ops.record import Op
 from kernelparity.ops.registry import BUILT_IN_OPS
@@ -48,6 +50,9 @@ class Oracle:
         self._posted: tuple[Op, Sequence[Case]] | None = None
         # By op, since two ops may share their fixed cases.
         self._answers = defaultdict[Op, WeakKeyDictionary[Case, Outcome]](WeakKeyDictionary)
+
+    def comparator(self, op: Op, profile: Profile, capabilities: Capabilities) -> Comparator:
+        return op.comparator(profile, capabilities)
 
     def answer(self, op: Op, case: Case, answer_size: int) -> Outcome:
         self._collect()

@@ -48,7 +48,7 @@ def _vectors(
     """The fields of each vector; None for a case that is too large, or is an oracle's quirk."""
     for task in counted_tasks(settings):
         op = settings.op(task.op)
-        comparator = op.comparator(settings.profile, capabilities)
+        comparator = worker.oracle.comparator(op, settings.profile, capabilities)
         worker.vouch(op.name)
         for case in filter(None, (recipe() for recipe in plan(op, capabilities, task.batch))):
             too_large = most_elements and max(case.work, answer_bound(op, case)) > most_elements

@@ -40,7 +40,7 @@ def replay(settings: Settings, stored: StoredCase, *, shrink: bool) -> Replay:
         worker.vouch(op.name)
         harness = Harness(
             op,
-            op.comparator(settings.profile, backend.greeting.ops[op.name]),
+            worker.oracle.comparator(op, settings.profile, backend.greeting.ops[op.name]),
             worker.oracle,
             backend,
         )

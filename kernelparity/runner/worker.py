@@ -77,7 +77,10 @@ class Worker:
             self._greetings[task.backend] = greeting
             if op.name in greeting.ops:
                 harness = Harness(
-                    op, op.comparator(settings.profile, greeting.ops[op.name]), self.oracle, backend
+                    op,
+                    self.oracle.comparator(op, settings.profile, greeting.ops[op.name]),
+                    self.oracle,
+                    backend,
                 )
                 bundle = self._search(harness, task, publish)
                 backend.stop()
@@ -118,7 +121,9 @@ class Worker:
             return None
         op = self._settings.op(then.op)
         return BatchSpec(
-            op, op.comparator(self._settings.profile, greeting.ops[op.name]), then.batch
+            op,
+            self.oracle.comparator(op, self._settings.profile, greeting.ops[op.name]),
+            then.batch,
         )
 
     def _is_on_vectors(self, greeting: Greeting) -> bool:
