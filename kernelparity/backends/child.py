@@ -22,6 +22,7 @@ _TAIL_BYTES = 2000
 _WATCH_SECONDS = 0.1
 _CENSUS_SECONDS = 1.0  # finding descendants means reading every process's entry
 _GRACE_SECONDS = 2.0
+_EXIT_POLL_SECONDS = 0.002
 
 # Does a short step of other work while the child computes, and says whether there was any.
 SpareWork = Callable[[], bool]
@@ -182,19 +183,16 @@ class Child:
         with suppress(BlockingIOError):
             self._keep_log()
         code = self._process.returncode
-        if code is None:
-            return ChildFailed("crashed", "it closed its pipes")
-        if code < 0:
-            return ChildFailed("crashed", f"it died of signal {-code} ({signal.strsignal(-code)})")
-        return ChildFailed("crashed", f"it exited with status {code}")
+        return ChildFailed("crashed", "it closed its pipes" if code is None else _ending(code))
 
-    def stop(self, *, politely: bool) -> None:
-        """End it and all that it started. A polite stop first lets it see the end of its input."""
+    def stop(self, *, politely: bool, seconds: float = _GRACE_SECONDS) -> str | None:
+        """End it and all that it started.
+
+        A polite stop first closes its input and gives it `seconds` to exit. If it then ends by
+        itself with a signal or a status other than 0, the result says how.
+        """
         try:
-            if politely:
-                self._pipes[0].close()
-                with suppress(subprocess.TimeoutExpired):
-                    self._process.wait(_GRACE_SECONDS)
+            code = self._await_exit(seconds) if politely else None
         finally:
             if self._process.returncode is None:
                 kill_descendants(self._process.pid)
@@ -203,3 +201,26 @@ class Child:
             self._process.wait()
             for pipe in self._pipes:
                 pipe.close()
+        return _ending(code) if code else None
+
+    def _await_exit(self, seconds: float) -> int | None:
+        """Its output is read meanwhile, or a full pipe would keep it from exiting."""
+        if self._stdin in self._selector.get_map():
+            self._selector.unregister(self._stdin)
+        self._pipes[0].close()
+        deadline = time.monotonic() + seconds
+        # The end of its pipes is no sign, since a process that it started may hold them open.
+        while self._process.poll() is None and time.monotonic() < deadline:
+            for key, _ in self._selector.select(_EXIT_POLL_SECONDS):
+                is_log = key.fd == self._stderr
+                if not (self._keep_log() if is_log else os.read(key.fd, _READ_BYTES)):
+                    self._selector.unregister(key.fd)
+        with suppress(BlockingIOError):
+            self._keep_log()
+        return self._process.returncode
+
+
+def _ending(code: int) -> str:
+    if code < 0:
+        return f"it died of signal {-code} ({signal.strsignal(-code)})"
+    return f"it exited with status {code}"
