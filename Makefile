@@ -6,7 +6,7 @@ INSTALLED := .venv/.installed
 # Debian has no actionlint. Without micromamba, its tests skip unless it is on PATH.
 ACTIONLINT := $(if $(shell command -v micromamba),.venv/actionlint/bin/actionlint)
 
-.PHONY: report test lint packaging vectors constraints
+.PHONY: report test lint packaging signatures vectors constraints
 
 report: $(INSTALLED)
 	$(BIN)/python .ci/system_packages.py adapter
@@ -26,6 +26,10 @@ lint: $(INSTALLED)
 packaging: $(INSTALLED)
 	$(BIN)/python .ci/system_packages.py adapter
 	bash .ci/packaging
+
+# Records the signatures of TensorFlow's ops again, from its registries.
+signatures: $(INSTALLED)
+	$(BIN)/python -m kernelparity.oracle.registries
 
 # Records TensorFlow's answers again, for where TensorFlow is not installed.
 vectors: $(INSTALLED)
