@@ -112,7 +112,9 @@ def _plain(tf: Any, value: Any) -> Any:
 
     if (field := value.WhichOneof("value")) != "list":
         return member(field, getattr(value, field))
-    return [member(kind.name, held) for kind, members in value.list.ListFields() for held in members]
+    return [
+        member(kind.name, held) for kind, members in value.list.ListFields() for held in members
+    ]
 
 
 def _kernel_dtypes(tf: Any, attr: Any, kernels: list[Any]) -> list[str]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from benchmarks.corpus import CORRECT_PORTS, FAULTS, TRIPLES
 from benchmarks.power.trials import Score, check, engine, score
-from kernelparity.ops.registry import BUILT_IN_OPS
+from kernelparity.ops.registry import DEEP_OPS
 
-OPS = [op.function for op in BUILT_IN_OPS]
+OPS = [op.function for op in DEEP_OPS]
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # or the plain suite logs every rejection
 
 

@@ -7,7 +7,7 @@ from kernelparity.generation.numbers import numbers
 from kernelparity.generation.ragged import row_splits
 from kernelparity.generation.sizes import boundaries
 from kernelparity.generation.strings import texts
-from kernelparity.ops.record import Op
+from kernelparity.ops.record import Op, Quirk
 
 __all__ = [
     "Allowance",
@@ -16,6 +16,7 @@ __all__ = [
     "Draw",
     "Op",
     "Outcome",
+    "Quirk",
     "Rule",
     "boundaries",
     "grid",

@@ -30,7 +30,7 @@ from kernelparity.generation.sizes import (
     PAST_LARGE_GROUPS,
     boundaries,
 )
-from kernelparity.ops.record import Op
+from kernelparity.ops.record import Op, Quirk
 
 Parts = tuple[Array, Array]
 
@@ -152,6 +152,22 @@ def _sweeps() -> Iterator[Pins]:
     yield from sweep(elements=PAST_LARGE_GROUPS, dtype=PreferredDtype("complex64"), rank=1)
 
 
+def _infinity_beside_signalling_nan(case: Case) -> bool:
+    infinite = case["x"][np.isinf(case["x"])]
+    if not infinite.size:
+        return False
+    parts = np.concatenate([infinite.real, infinite.imag])
+    quiet_bit = 1 << (np.finfo(parts.dtype).nmant - 1)
+    return bool((np.isnan(parts) & (parts.view(f"u{parts.itemsize}") & quiet_bit == 0)).any())
+
+
+_SIGNALLING_NAN = Quirk(
+    "signalling-nan",
+    "An infinite part beats a quiet NaN, but beside a signalling NaN the answer is whatever "
+    "the C library's hypot makes of it.",
+    _infinity_beside_signalling_nan,
+)
+
 _deep = partial(grid, rank=1, parts="ordinary", order="shuffled")
 
 OP = Op(
@@ -167,6 +183,7 @@ OP = Op(
         *_deep(elements=2**24 + 1027, dtype="complex128"),
     ],
     rule=MAGNITUDE_RULE,
+    quirks=[_SIGNALLING_NAN],
     regions=_regions,
     rows=Rows(lambda case: [case["x"].ravel()], _element_regions),
 )

@@ -14,7 +14,7 @@ from kernelparity.generation.sizes import MILESTONES, PAST_SMALL_GROUPS, boundar
 from kernelparity.ops import bin_sweeps, binning
 from kernelparity.ops.bin_regions import bin_regions, output_size
 from kernelparity.ops.bin_sweeps import BOTH, base_grid
-from kernelparity.ops.record import Op
+from kernelparity.ops.record import Op, Quirk
 
 
 def _valid(draw: Draw, least: int = 0) -> Case:
@@ -114,6 +114,20 @@ def _invalid_sweeps() -> Iterator[Pins]:
     yield from grid(rule="weight shape", rank=(1, 2), rows=2, elements=3, other_shape=range(4))
 
 
+def _negative_survives_truncation(case: Case) -> bool:
+    values = case["input"]
+    if values.ndim != 2 or values.dtype != np.int64:
+        return False
+    return bool((values[values < 0].astype(np.int32) >= 0).any())
+
+
+_UNCHECKED_NEGATIVE = Quirk(
+    "unchecked-negative",
+    "At rank 2 TensorFlow checks a negative int64 value only after cutting it to 32 bits, so "
+    "it can accept one that it rejects at rank 1.",
+    _negative_survives_truncation,
+)
+
 OP = Op(
     name="DenseBincount",
     inputs={"input": INDEX_DTYPES, "size": INDEX_DTYPES, "weights": NUMBER_DTYPES},
@@ -136,6 +150,7 @@ OP = Op(
         ),
     ],
     rule=sum_rule("input", "output", by_row=True),
+    quirks=[_UNCHECKED_NEGATIVE],
     regions=_regions,
     simpler=lambda case: binning.simpler(case, "input"),
 )

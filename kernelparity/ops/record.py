@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,16 @@ from kernelparity.core.cases import Case, Profile, dtype_name, function_name
 from kernelparity.core.errors import CannotRun
 from kernelparity.core.regions import Regions, Rows
 from kernelparity.generation.draw import Generator, Pins
+from kernelparity.ops.signatures import has_signature, signature
+
+
+@dataclass(frozen=True)
+class Quirk:
+    """Inputs on which TensorFlow's own answer is an accident. No port is judged on them."""
+
+    name: str
+    description: str
+    applies: Callable[[Case], bool]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -38,6 +49,7 @@ class Op:
 
     # Judging and explaining.
     rule: Rule = field(default_factory=Rule)
+    quirks: Sequence[Quirk] = ()
     regions: Callable[[Case], Regions] | None = None  # by default: dtypes, rank and size
     rows: Rows | None = None
     simpler: Callable[[Case], Iterable[Case]] = lambda case: ()  # steps that change several inputs
@@ -45,6 +57,19 @@ class Op:
     @property
     def function(self) -> str:
         return function_name(self.name)
+
+    @cached_property
+    def tied_inputs(self) -> Sequence[Sequence[str]]:
+        """All inputs, named as in a case, in groups that TensorFlow requires to share a dtype."""
+        arguments = signature(self.name).inputs if has_signature(self.name) else []
+        types = {argument.name: argument.type for argument in arguments}
+        groups: dict[str, list[str]] = {}
+        for name in (declared.removesuffix("[]") for declared in self.inputs):
+            groups.setdefault(types.get(name, name), []).append(name)
+        return list(groups.values())
+
+    def find_quirk(self, case: Case) -> Quirk | None:
+        return next((quirk for quirk in self.quirks if quirk.applies(case)), None)
 
     def comparator(self, profile: Profile, capabilities: Capabilities) -> Comparator:
         return Comparator(self.rule, self.outputs, profile, capabilities)

@@ -17,10 +17,12 @@ from kernelparity.ops import (
 )
 from kernelparity.ops.record import Op
 
-BUILT_IN_OPS = tuple(
+# These have generators written by hand, and kernels in gpu_wgpu/.
+DEEP_OPS = tuple(
     module.OP
     for module in (string_to_hash_bucket_fast, bincount, dense_bincount, ragged_range, complex_abs)
 )
+BUILT_IN_OPS = DEEP_OPS
 ENTRY_POINT_GROUP = "kernelparity.ops"
 
 

@@ -67,11 +67,15 @@ def is_tensorflow_op(name: str) -> bool:
     return name in recording().names
 
 
+def has_signature(name: str) -> bool:
+    return name in recording().signatures
+
+
 @cache
 def signature(name: str) -> Signature:
     """Raises CannotRun."""
     signatures = recording().signatures
-    if name in signatures:
+    if has_signature(name):
         return msgspec.json.decode(signatures[name], type=Signature)
     if is_tensorflow_op(name):
         raise CannotRun(f"{name} has state, lacks a CPU kernel, or takes what a case cannot hold")

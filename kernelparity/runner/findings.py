@@ -11,7 +11,7 @@ from kernelparity.core.notation import format_call
 from kernelparity.core.regions import INVALID
 from kernelparity.formats.accepting import entry_text
 from kernelparity.formats.case_files import INLINE_ELEMENTS, StoredCase, case_file_bytes
-from kernelparity.oracle.quirks import QUIRKS, Quirk
+from kernelparity.ops.record import Quirk
 from kernelparity.reports.merge import Bundle
 from kernelparity.reports.model import Finding, Report
 from kernelparity.triage.batch_results import BatchResults
@@ -38,7 +38,7 @@ def bundle_of(
     found = [_finding_of(fault, survey) for fault in faults]
     explained: list[Allowance | Quirk] = [
         *survey.op.rule.allowances,
-        *(q for q in QUIRKS if q.op == survey.op.name),
+        *survey.op.quirks,
     ]
     report = replace(
         frame,

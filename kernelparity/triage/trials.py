@@ -13,7 +13,6 @@ from kernelparity.core.cases import Case, Kind, Outcome
 from kernelparity.core.errors import CannotRun
 from kernelparity.ops.record import Op
 from kernelparity.oracle.client import Oracle
-from kernelparity.oracle.quirks import find_quirk
 from kernelparity.triage.case_regions import CaseRegions, RegionSet, locate
 
 # No call is made whose answer could have more elements than this.
@@ -111,7 +110,7 @@ def ask(oracle: Oracle, op: Op, comparator: Comparator, case: Case) -> ExpectedC
 
 def screen(op: Op, case: Case) -> int | Skip:
     """A bound on the elements of the case and its answer, or why the oracle is not to be asked."""
-    if quirk := find_quirk(op.name, case):
+    if quirk := op.find_quirk(case):
         return Skip("quirk", quirk.name)
     bound = answer_bound(op, case)
     if bound > MAX_ANSWER_ELEMENTS:

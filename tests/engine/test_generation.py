@@ -8,22 +8,22 @@ import pytest
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Outcome
 from kernelparity.generation.plan import Batch, Huge, plan
-from kernelparity.ops.registry import BUILT_IN_OPS
+from kernelparity.ops.registry import DEEP_OPS
 from kernelparity.triage.case_regions import locate, region_names
 
-every_op = pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
+every_op = pytest.mark.parametrize("op", DEEP_OPS, ids=lambda op: op.name)
 PRINT_KEYS = """
 {prelude}
 from kernelparity.generation.plan import *
-from kernelparity.ops.registry import BUILT_IN_OPS
-for op in BUILT_IN_OPS:
+from kernelparity.ops.registry import DEEP_OPS
+for op in DEEP_OPS:
     recipes = plan(op, Capabilities(), Batch(7, 60, "quick"))
     print([case.key for recipe in recipes if (case := recipe())])
 """
 
 
 def huge_cases(name, dtypes):
-    op = next(op for op in BUILT_IN_OPS if op.name == name)
+    op = next(op for op in DEEP_OPS if op.name == name)
     recipes = plan(op, Capabilities(dtypes=dtypes), Batch(1, 0, "standard", fixed=False))
     return filter(None, (recipe() for recipe in recipes if isinstance(recipe, Huge)))
 

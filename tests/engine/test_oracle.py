@@ -3,8 +3,7 @@ import pytest
 
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Case
-from kernelparity.ops.registry import BUILT_IN_OPS, find_op
-from kernelparity.oracle.quirks import find_quirk
+from kernelparity.ops.registry import DEEP_OPS, find_op
 from kernelparity.runner.recorded import RECORDED, recorded
 from kernelparity.triage.trials import Skip, ask
 
@@ -14,7 +13,7 @@ def dense(values, size):
     return Case(inputs, {"binary_output": False})
 
 
-@pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
+@pytest.mark.parametrize("op", DEEP_OPS, ids=lambda op: op.name)
 def test_the_recorded_vectors_still_match_tensorflow(worker, op):
     comparator, vectors = op.comparator("strict", Capabilities()), list(recorded(op))
     assert len(vectors) >= 1000
@@ -32,7 +31,7 @@ def test_a_quirk_is_real_and_is_counted_apart(worker):
     assert worker.oracle.answer(op, dense([-(2**32), 1], 2), 2).status == "rejected"
     comparator = op.comparator("portable", Capabilities())
     assert ask(worker.oracle, op, comparator, case) == Skip("quirk", "unchecked-negative")
-    assert find_quirk(op.name, dense([[-1, 1]], 2)) is None
+    assert op.find_quirk(dense([[-1, 1]], 2)) is None
 
 
 def test_an_oracle_that_aborts_is_restarted_and_such_a_case_is_never_sent(worker):

@@ -9,7 +9,7 @@ import pytest
 
 from kernelparity import reference
 from kernelparity.core.cases import Case
-from kernelparity.oracle.quirks import QUIRKS, find_quirk
+from kernelparity.ops.registry import BUILT_IN_OPS, find_op
 from tests.ports.checking import ROOT
 
 PATH = ROOT / "docs/ops.md"
@@ -64,7 +64,9 @@ def test_an_example_holds(in_tensorflow, call, result):
 
 
 def test_every_quirk_is_listed():
-    assert all(f"| `{quirk.name}` | {quirk.op} |" in PAGE for quirk in QUIRKS)
+    assert all(
+        f"| `{quirk.name}` | {op.name} |" in PAGE for op in BUILT_IN_OPS for quirk in op.quirks
+    )
 
 
 def test_tensorflow_drops_the_negative_value_that_the_reference_rejects(in_tensorflow):
@@ -72,7 +74,7 @@ def test_tensorflow_drops_the_negative_value_that_the_reference_rejects(in_tenso
     call = f"dense_bincount(int64({values}), 2, int32([]))"
     assert evaluate(call, in_tensorflow) == evaluate("int32([[0, 1]])", {})
     assert evaluate(call, REFERENCE) == "rejected"
-    assert find_quirk("DenseBincount", Case({"input": np.int64(eval(values))}))
+    assert find_op("DenseBincount").find_quirk(Case({"input": np.int64(eval(values))}))
 
 
 def test_the_library_session_runs_as_shown():

@@ -5,11 +5,11 @@ import pytest
 
 from kernelparity import reference
 from kernelparity.comparison.comparator import differing
-from kernelparity.ops.registry import BUILT_IN_OPS
+from kernelparity.ops.registry import DEEP_OPS
 from kernelparity.runner.recorded import recorded
 
 
-@pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
+@pytest.mark.parametrize("op", DEEP_OPS, ids=lambda op: op.name)
 def test_it_needs_no_allowance_on_any_recorded_vector(op):
     for case, expected in recorded(op):
         kernel = getattr(reference, op.function)
