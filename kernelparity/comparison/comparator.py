@@ -8,6 +8,7 @@ import numpy as np
 from kernelparity.comparison.rule import Band, Rule
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Array, Case, Kind, Outcome, Profile
+from kernelparity.core.dtypes import is_float
 
 _CHUNK = 2**18  # elements whose bands are held at a time
 _quietly = np.errstate(all="ignore")  # rules work with overflows and NaN on purpose
@@ -70,7 +71,7 @@ class Comparator:
     def bands(self, case: Case, expected: Outcome, output: int, at: Array) -> Iterator[Band]:
         names = self.names(expected)
         bands = self.rule.bands.get(names[output])
-        if bands is None or expected.outputs[output].dtype.kind != "f":
+        if bands is None or not is_float(expected.outputs[output].dtype):
             return
         outputs = dict(zip(names, expected.outputs, strict=True))
         # Made one at a time, since the first often forgives all that differs.
@@ -145,7 +146,7 @@ def differing(want: Array, got: Array) -> Array:
     want, got = want.ravel(), got.ravel()
     if want.dtype.kind == "c":
         return np.union1d(differing(want.real, got.real), differing(want.imag, got.imag))
-    if want.dtype.kind != "f":
+    if not is_float(want.dtype):
         return np.flatnonzero(want != got)
     at = np.flatnonzero(want.view(f"u{want.itemsize}") != got.view(f"u{want.itemsize}"))
     return at[~(np.isnan(want[at]) & np.isnan(got[at]))] if at.size else at

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kernelparity.core.cases import Array, Case, Outcome, Profile
+from kernelparity.core.dtypes import float_info
 from kernelparity.core.floats import from_ordinal, ordinal
 
 
@@ -71,7 +72,7 @@ class Rule:
 def ulp_band(allowance: Allowance, values: Array, ulps: int) -> Band:
     """Finite floats of the same sign, up to `ulps` away. Zeros and non-finite values stay exact."""
     magnitudes = ordinal(np.abs(values))
-    largest = ordinal(np.array(np.finfo(values.dtype).max))
+    largest = ordinal(np.array(float_info(values.dtype).max))
     inner = np.copysign(from_ordinal(np.maximum(magnitudes - ulps, 0), values.dtype), values)
     outer = np.copysign(from_ordinal(np.minimum(magnitudes + ulps, largest), values.dtype), values)
     band = Band(allowance, np.minimum(inner, outer), np.maximum(inner, outer))
@@ -80,7 +81,7 @@ def ulp_band(allowance: Allowance, values: Array, ulps: int) -> Band:
 
 def band_around(allowance: Allowance, centre: Array, radius: Array, dtype: np.dtype[Any]) -> Band:
     """The finite floats of `dtype` within `radius` of `centre`, which may be wider floats."""
-    largest = np.finfo(dtype).max
+    largest = float_info(dtype).max
     least, most = centre - radius, centre + radius
     low, high = least.astype(dtype), most.astype(dtype)
     low = np.maximum(np.where(low < least, np.nextafter(low, np.inf), low), -largest)

@@ -11,6 +11,8 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from kernelparity.core.dtypes import BOOL, NUMBERS, numpy_dtype
+
 Array = NDArray[Any]
 Layout = Literal["contiguous", "strided", "reversed", "transposed", "reshaped", "mixed"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
@@ -36,7 +38,7 @@ def dtype_name(dtype: np.dtype[Any]) -> str:
 
 
 # NumPy works `dtype.name` out anew each time, which shows in profiles.
-_NAMES = {np.dtype(code): np.dtype(code).name for code in "?bhilBHILefdFD"}
+_NAMES = {numpy_dtype(name): name for name in NUMBERS + BOOL}
 
 
 def string_array(strings: Sequence[bytes]) -> Array:
@@ -66,7 +68,7 @@ def fingerprint(array: Array) -> bytes:
     if array.dtype.kind == "O":
         digest.update(string_lengths(array).tobytes() + join_strings(array.ravel().tolist()))
     else:
-        digest.update(array.ravel().data)
+        digest.update(array.ravel().view(np.uint8).data)
     return digest.digest()
 
 

@@ -10,10 +10,11 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from kernelparity.core.cases import Array, Case, Layout, dtype_name, join_strings, split_strings
+from kernelparity.core.dtypes import numpy_dtype
 
 Dtype = Literal[
     "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
-    "float16", "float32", "float64", "complex64", "complex128", "string",
+    "float16", "bfloat16", "float32", "float64", "complex64", "complex128", "string",
 ]  # fmt: skip
 DTYPES: tuple[Dtype, ...] = get_args(Dtype)
 Count = Annotated[int, Meta(ge=0)]
@@ -64,10 +65,6 @@ class EncodedCase(Struct, frozen=True, kw_only=True):
     layout: Layout = "contiguous"
 
 
-def numpy_dtype(name: str) -> np.dtype[Any]:
-    return np.dtype(object if name == "string" else name)
-
-
 def encode_tensor(array: Array, *, copy: bool = True) -> Tensor:
     """Without `copy` the result is a view of the array, and must be serialised at once."""
     dtype: Any = dtype_name(array.dtype)
@@ -88,7 +85,7 @@ def decode_tensor(tensor: Tensor) -> Array:
         if len(lengths) != count or sum(lengths) != len(tensor.data):
             raise ValueError(f"a {described} needs {count} lengths that add up to its bytes")
         return split_strings(tensor.data, lengths).reshape(tensor.shape)
-    dtype = np.dtype(tensor.dtype)
+    dtype = numpy_dtype(tensor.dtype)
     if len(tensor.data) != count * dtype.itemsize:
         raise ValueError(
             f"a {described} needs {count * dtype.itemsize} bytes, not {len(tensor.data)}"

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kernelparity.core.dtypes import float_info
+
 
 def is_subnormal(values: NDArray[Any]) -> NDArray[np.bool_]:
     magnitudes = np.abs(values)
-    return np.asarray((magnitudes < np.finfo(values.dtype).tiny) & (magnitudes > 0))
+    return np.asarray((magnitudes < float_info(values.dtype).tiny) & (magnitudes > 0))
 
 
 def flush(values: NDArray[Any]) -> NDArray[Any]:

@@ -8,13 +8,13 @@ import msgspec
 import numpy as np
 
 from kernelparity.core.cases import Array, Case, Layout, dtype_name
+from kernelparity.core.dtypes import numpy_dtype
 from kernelparity.core.encoding import (
     DTYPES,
     Attr,
     EncodedCase,
     decode_attr,
     decode_case,
-    numpy_dtype,
 )
 from kernelparity.formats import plain_tensors
 from kernelparity.formats.reading import field
