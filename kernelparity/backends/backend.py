@@ -12,6 +12,7 @@ from kernelparity.backends.child import Child, ChildFailed, Limits, SpareWork
 from kernelparity.core.cases import Case, Outcome
 from kernelparity.core.encoding import encode_case
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.masking import Mask
 from kernelparity.protocol.framing import RENEW, Framing, Pieces
 from kernelparity.protocol.messages import (
     MAX_REPLY_SLACK,
@@ -30,6 +31,8 @@ _LEAST_SECONDS_PER_ELEMENT = 5e-7
 _PACE_MARGIN = 10
 _LARGE = 2**14
 _LEAST_PATIENCE = 1.0
+_SHORTEST_CUT_LOG = 500  # characters; a child keeps more of its stderr than this
+_MASKED_FRAME_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,12 @@ class Launch:
 
 
 class Backend:
+    """What the child says is masked here, where its environment and its folders are known."""
+
     def __init__(self, launch: Launch, timeout: float, memory_gib: float) -> None:
         self.launch = launch
         self.lost_seconds = 0.0  # to hangs, deaths and the restarts after them
+        self._mask = Mask()
         self._timeout = timeout
         self._memory_limit = int(memory_gib * 2**30)
         self._child: Child | None = None
@@ -134,7 +140,7 @@ class Backend:
                 self._note_pace(work, seconds)
             sound = True
         if outcome.status not in ("ok", "rejected"):
-            outcome = replace(outcome, stderr=child.stderr_tail)
+            outcome = replace(outcome, stderr=self._stderr(child))
         if not sound:
             self.lost_seconds += time.monotonic() - began - child.last_step
             self.discard()
@@ -179,9 +185,20 @@ class Backend:
             reply = self.launch.framing.unpack(frame, Reply)
             if reply.id != request_id:
                 raise ValueError(f"it has the id {reply.id}, not the request's")
-            return outcome_of(reply)
+            # Before the message is cut, which could leave a part of a secret.
+            message, *mutated = map(self._mask.text, (reply.message, *reply.mutated))
+            return outcome_of(msgspec.structs.replace(reply, message=message, mutated=mutated))
         except (ValueError, RecursionError) as error:
-            raise ChildFailed("malformed", f"{error}, in the reply {bytes(frame[:80])!r}") from None
+            cause = f"{self._mask.text(str(error))}, in the reply {self._quoted(frame, 80)}"
+            raise ChildFailed("malformed", cause) from None
+
+    def _stderr(self, child: Child) -> str:
+        tail = child.stderr_tail
+        return self._mask.text(tail) if len(tail) < _SHORTEST_CUT_LOG else self._mask.excerpt(tail)
+
+    def _quoted(self, frame: bytearray, most_bytes: int) -> str:
+        text = self._mask.text(frame[:_MASKED_FRAME_BYTES].decode(errors="surrogateescape"))
+        return repr(text.encode(errors="surrogateescape")[:most_bytes])
 
     def _deadline(self, work: int, patient: bool) -> float:
         base = self._timeout
@@ -210,20 +227,24 @@ class Backend:
             greeting = self.launch.framing.unpack(frame, Greeting)
         except ChildFailed as failure:
             said = "".join(
-                f", after saying: {line}" for line in child.stderr_tail.splitlines()[-1:]
+                f", after saying: {line}" for line in self._stderr(child).splitlines()[-1:]
             )
             raise self._cannot_start(f"{failure}{said}. Run it by hand to see why") from None
         except (ValueError, RecursionError) as error:
-            cause = f"its first line, {bytes(frame[:60])!r}, is no greeting: {error}"
+            cause = f"its first line, {self._quoted(frame, 60)}, is no greeting: {error}"
             raise self._cannot_start(f"{cause}. See docs/protocol.md") from None
         if greeting.error:
             raise self._cannot_start(greeting.error)
         if greeting.protocol != PROTOCOL:
             cause = f"it speaks protocol {greeting.protocol}, and this kernelparity {PROTOCOL}"
             raise self._cannot_start(f"{cause}. Upgrade the older of the two")
+        mask = self._mask.text
+        versions = {mask(name): mask(version) for name, version in greeting.versions.items()}
+        greeting = msgspec.structs.replace(greeting, name=mask(greeting.name), versions=versions)
         self._greeting, self._greeted = greeting, True
         return greeting
 
     def _cannot_start(self, cause: str) -> CannotRun:
         self.stop(politely=False)
-        return CannotRun(f"{self.launch.name} did not start: {cause.rstrip('.')}.")
+        message = f"{self.launch.name} did not start: {cause.rstrip('.')}."
+        return CannotRun(self._mask.secrets.mask(message))
