@@ -1,6 +1,6 @@
 """The source of a generator's choices.
 
-A generator makes a few named choices, its recipe, and expands them into tensors with NumPy. Under
+A generator makes a few named choices, and expands them into tensors with NumPy. Under
 Hypothesis the choices are draws. In a sweep some are pinned by name and the rest are random.
 """
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Array, Case
+from kernelparity.core.dtypes import numpy_dtype
 from kernelparity.generation.sizes import DRAWN_SIZES, factorise
 
 Option = TypeVar("Option")
@@ -31,7 +32,10 @@ class PreferredDtype(str):
 
 
 class Draw:
-    """`rng` makes the bulk data. `made` is the recipe so far; as pins it gives the same case."""
+    """`rng` makes the bulk data. `made` holds the choices so far, which as pins give the same case.
+
+    Where the pins come from an earlier case, `former_options` are what that case had on offer.
+    """
 
     def __init__(
         self,
@@ -39,20 +43,32 @@ class Draw:
         capabilities: Capabilities,
         pins: Pins,
         sweep: bool = False,
+        former_options: Mapping[str, Sequence[Any]] | None = None,
     ) -> None:
         self._below = below
-        self._pins = pins
+        self._pins = dict(pins)
+        self._former_options = former_options or {}
         self._sweep = sweep
         self.capabilities = capabilities
         self.made: dict[str, Any] = {}
+        self.options: dict[str, Sequence[Any]] = {}
 
     def pick(self, name: str, options: Sequence[Option]) -> Option:
         """One of the options, unless a sweep pins `name` to some value, which may be any."""
+        if self._is_withdrawn(name, options):
+            del self._pins[name]
         if name not in self._pins and not options:
             raise OutsideCapabilities(name)
         choice = self._pins[name] if name in self._pins else options[self._below(len(options))]
-        self.made[name] = choice
+        self.made[name], self.options[name] = choice, options
         return choice
+
+    def _is_withdrawn(self, name: str, options: Sequence[Any]) -> bool:
+        """Whether another choice has changed the options, so that the pinned one is gone."""
+        former = self._former_options.get(name, options)
+        if name not in self._pins or former is options or repr(former) == repr(options):
+            return False
+        return repr(self._pins[name]) not in map(repr, options)
 
     def chance(self, name: str, one_in: int = 2) -> bool:
         return self.pick(name, [False] * (one_in - 1) + [True])
@@ -62,9 +78,9 @@ class Draw:
         available = self.capabilities.among(dtypes)
         chosen = self.pick(name, available)
         if chosen in available:
-            return np.dtype(chosen)
+            return numpy_dtype(chosen)
         if isinstance(chosen, PreferredDtype) and available:
-            return np.dtype(available[0])
+            return numpy_dtype(available[0])
         raise OutsideCapabilities(name)
 
     def size(self, name: str, least: int = 0, most: int = 5000) -> int:

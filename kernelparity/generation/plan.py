@@ -5,23 +5,17 @@ from __future__ import annotations
 import hashlib
 import random
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-import hypothesis
 import numpy as np
-from hypothesis import strategies
 
 from kernelparity.core.capabilities import Capabilities
-from kernelparity.core.cases import LAYOUTS, Case, Tier
-from kernelparity.generation.draw import (
-    Draw,
-    Generator,
-    OutsideCapabilities,
-    Pins,
-    largest_pin,
-)
+from kernelparity.core.cases import Case, Tier
+from kernelparity.generation.choices import GeneratedCase, generate
+from kernelparity.generation.draw import Draw, Generator, Pins, largest_pin
+from kernelparity.generation.strategies import drawn_cases
 
 if TYPE_CHECKING:
     from kernelparity.ops.record import Op
@@ -29,16 +23,14 @@ if TYPE_CHECKING:
 # A case is made when it is needed, since the large ones do not fit in memory together. None means
 # that the backend's capabilities leave it out.
 Recipe = Callable[[], Case | None]
+Sweep = tuple[Generator, Pins]
 
-_QUICK_SIZE = 2**12
+QUICK_SIZE = 2**12
 _HUGE_SIZE = 2**22
 _INVALID_ONE_IN = 10
-_ECHO_ONE_IN = 6
-_LAYOUTS = LAYOUTS[:1] * 19 + LAYOUTS
-# Hypothesis mixes integers that it finds in the source of loaded modules into its draws, so the
-# cases would depend on what happens to be imported. No source holds integers from here on.
-_WORD = 2**128
-_WORDS = strategies.integers(7**53, 7**53 + _WORD - 1)
+_FOLLOW_UP_ONE_IN = 6
+# The default number of draws then keeps every sweep of the built-in ops.
+_FEWEST_SWEEPS, _SWEEPS_PER_DRAW = 100, 3
 
 
 class Huge(partial[Case | None]):
@@ -70,37 +62,49 @@ def kept(case: Case) -> Recipe:
 def plan(op: Op, capabilities: Capabilities, batch: Batch) -> list[Recipe]:
     """The same arguments always give the same cases."""
     shuffler = random.Random(batch.seed)
-    share = slice(batch.part, None, batch.parts)
     # Each group is made and run back to back.
     groups: list[list[Recipe]] = [
         [_fixed(op, case, capabilities) for case in cases]
         for cases in _drawn(op, capabilities, batch, shuffler)
     ]
     huge: list[Recipe] = []
-    sweeps = _sweeps(op, batch.tier)[share] if batch.swept else []
-    if batch.tier == "quick":
-        sweeps = shuffler.sample(sweeps, min(len(sweeps), batch.draws))
-    for generator, pins in sweeps:
+    for generator, pins in _chosen_sweeps(op, batch):
         recipe = partial(_swept, op, generator, pins, shuffler.getrandbits(64), capabilities)
         if largest_pin(pins) >= _HUGE_SIZE:
             huge.append(Huge(recipe))
-        elif shuffler.randrange(2 * _ECHO_ONE_IN):
+        elif shuffler.randrange(2 * _FOLLOW_UP_ONE_IN):
             groups.append([recipe])
         else:
-            groups.append([recipe, partial(_retouched, op, recipe, shuffler.getrandbits(64))])
+            groups.append([recipe, partial(_with_other_element, op, recipe, shuffler.random())])
     shuffler.shuffle(groups)
     mixed = [recipe for group in groups for recipe in group]
     # The largest come late, when a port's pace is known, but a few small ones follow them.
     last = len(mixed) * 49 // 50
-    fixed = [_fixed(op, case, capabilities) for case in op.edge_cases[share] if batch.fixed]
+    edge_cases = op.edge_cases[batch.part :: batch.parts] if batch.fixed else []
+    fixed = [_fixed(op, case, capabilities) for case in edge_cases]
     return [*fixed, *mixed[:last], *huge, *mixed[last:]]
 
 
-def _sweeps(op: Op, tier: Tier) -> list[tuple[Generator, Pins]]:
-    valid = [*op.sweeps, *op.deep_sweeps] if tier == "deep" else op.sweeps
+def omitted_sweeps(op: Op, batch: Batch) -> int:
+    """How many of its tier's sweeps the batch leaves out, for having few draws."""
+    return len(_sweeps(op, batch)) - len(_chosen_sweeps(op, batch))
+
+
+def _sweeps(op: Op, batch: Batch) -> list[Sweep]:
+    valid = [*op.sweeps, *op.deep_sweeps] if batch.tier == "deep" else op.sweeps
     sweeps = [(op.valid, pins) for pins in valid]
     sweeps += [(op.invalid, pins) for pins in op.invalid_sweeps if op.invalid]
-    return [sweep for sweep in sweeps if tier != "quick" or largest_pin(sweep[1]) <= _QUICK_SIZE]
+    if batch.tier == "quick":
+        sweeps = [sweep for sweep in sweeps if largest_pin(sweep[1]) <= QUICK_SIZE]
+    return sweeps[batch.part :: batch.parts] if batch.swept else []
+
+
+def _chosen_sweeps(op: Op, batch: Batch) -> list[Sweep]:
+    """A sample that grows with the number of draws. The few huge ones are always in it."""
+    most = batch.draws if batch.tier == "quick" else _FEWEST_SWEEPS + _SWEEPS_PER_DRAW * batch.draws
+    sweeps = _sweeps(op, batch)
+    sample = set(random.Random(batch.seed).sample(range(len(sweeps)), min(len(sweeps), most)))
+    return [s for at, s in enumerate(sweeps) if at in sample or largest_pin(s[1]) >= _HUGE_SIZE]
 
 
 def _fixed(op: Op, case: Case, capabilities: Capabilities) -> Recipe:
@@ -112,109 +116,53 @@ def _swept(
     op: Op, generator: Generator, pins: Pins, seed: int, capabilities: Capabilities
 ) -> Case | None:
     pins = {"layout": "contiguous", **pins}
-    case = _make(generator, Draw(random.Random(seed).randrange, capabilities, pins, sweep=True))
+    case = generate(generator, Draw(random.Random(seed).randrange, capabilities, pins, sweep=True))
     return _fixed(op, case, capabilities)() if case else None
-
-
-def _make(generator: Generator, draw: Draw) -> Case | None:
-    try:
-        with np.errstate(all="ignore"):
-            return replace(generator(draw), layout=draw.pick("layout", _LAYOUTS))
-    except OutsideCapabilities:
-        return None
-
-
-@strategies.composite
-def recipes(
-    draw: strategies.DrawFn, generator: Generator, capabilities: Capabilities
-) -> tuple[Case | None, Pins]:
-    """The Hypothesis strategy for a generator's cases, each with the choices that made it."""
-
-    word = room = total = 0
-
-    def below(count: int) -> int:
-        """A draw costs more than a small case does, so each one is spent on several choices."""
-        nonlocal word, room, total
-        if room < count * 256:
-            # Hypothesis often repeats an earlier draw of the example; in a total it does no harm.
-            total += draw(_WORDS)
-            word, room = total % _WORD, _WORD
-        word, choice = divmod(word, count)
-        room //= count
-        return choice
-
-    source = Draw(below, capabilities, {})
-    return _make(generator, source), source.made
 
 
 def _drawn(
     op: Op, capabilities: Capabilities, batch: Batch, shuffler: random.Random
 ) -> Iterator[list[Case]]:
+    """Each drawn case, and after some of the valid ones a follow-up case."""
     invalid = batch.draws // _INVALID_ONE_IN if op.invalid else 0
     for generator, count in (op.valid, batch.draws - invalid), (op.invalid, invalid):
         if not (generator and count):
             continue
-        echoes = count // _ECHO_ONE_IN if generator is op.valid else 0
-        drawn = _examples(
-            recipes(generator, capabilities), count - echoes, shuffler.getrandbits(64)
-        )
-        for index, (case, choices) in enumerate(drawn):
-            echo = None
-            if index < echoes and index % 4:
-                echo = _echo(generator, choices, capabilities, shuffler)
-            elif index < echoes and case:
-                echo = _retouched(op, _fixed(op, case, capabilities), shuffler.getrandbits(64))
-            yield [member for member in (case, echo) if member]
+        followed = count // _FOLLOW_UP_ONE_IN if generator is op.valid else 0
+        drawn = drawn_cases(generator, capabilities, count - followed, shuffler.getrandbits(64))
+        for index, case in enumerate(drawn):
+            follow_up = None
+            if index < followed and index % 4:
+                follow_up = _with_other_choice(case, shuffler)
+            elif index < followed:
+                recipe = _fixed(op, case, capabilities)
+                follow_up = _with_other_element(op, recipe, shuffler.random())
+            yield [case, follow_up] if follow_up else [case]
 
 
-def _echo(
-    generator: Generator, choices: Pins, capabilities: Capabilities, shuffler: random.Random
-) -> Case | None:
-    """A follow-up call that differs in one choice: what a stale cache or buffer gets wrong."""
+def _with_other_choice(case: GeneratedCase, shuffler: random.Random) -> Case | None:
+    """A follow-up case that differs in one choice: what a stale cache or buffer gets wrong."""
+    choices = case.choices
     flags = [name for name, choice in choices.items() if isinstance(choice, bool)]
     changed = shuffler.choice(shuffler.choice([["seed"], flags or ["seed"], *[list(choices)] * 2]))
     pins = {name: choice for name, choice in choices.items() if name != changed}
-    if isinstance(choices.get(changed), bool):
+    if changed in flags:
         pins[changed] = not choices[changed]
-    return _make(generator, Draw(shuffler.randrange, capabilities, pins))
+    draw = Draw(shuffler.randrange, case.capabilities, pins, former_options=case.options)
+    return generate(case.generator, draw)
 
 
-def _retouched(op: Op, recipe: Recipe, seed: int) -> Case | None:
-    """A follow-up call that differs in one element: what a cache with a weak key gets wrong."""
+def _with_other_element(op: Op, recipe: Recipe, seed: float) -> Case | None:
+    """A follow-up case that differs in one element: what a cache with a weak key gets wrong."""
     if (case := recipe()) is None:
         return None
-    rng = np.random.default_rng(seed)
+    chooser = random.Random(seed)
     tensors = [(name, tensor) for name, tensor in case.tensors() if tensor.size > 2]
     if not tensors:
         return None
-    name, tensor = tensors[rng.integers(len(tensors))]
-    tensor, at = tensor.copy(), rng.integers(1, tensor.size - 1)
-    tensor.flat[at] = tensor.flat[(tensor != tensor.flat[at : at + 1]).argmax()]
-    changed = case.having(**{name: tensor})
+    name, tensor = chooser.choice(tensors)
+    tensor, at = tensor.copy(), chooser.randrange(1, tensor.size - 1)
     with np.errstate(all="ignore"):
+        tensor.flat[at] = tensor.flat[(tensor != tensor.flat[at : at + 1]).argmax()]
+        changed = case.having(**{name: tensor})
         return changed if op.output_size(changed) <= 2 * op.output_size(case) + 100 else None
-
-
-def _examples(
-    strategy: strategies.SearchStrategy[tuple[Case | None, Pins]], count: int, seed: int
-) -> list[tuple[Case | None, Pins]]:
-    """Hypothesis only generates. It would stop at the first failure, and so hide the others."""
-    examples: list[tuple[Case | None, Pins]] = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=count + 1,
-        phases=[hypothesis.Phase.generate],
-        database=None,
-        deadline=None,
-        derandomize=False,
-        backend="hypothesis",
-        verbosity=hypothesis.Verbosity.quiet,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(strategy)
-    def collect(example: tuple[Case | None, Pins]) -> None:
-        examples.append(example)
-
-    collect()
-    return examples[1:]  # the first is the simplest, whatever the seed

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -8,12 +9,15 @@ import pytest
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Outcome
 from kernelparity.generation.plan import Batch, Huge, plan
+from kernelparity.generation.sizes import DRAWN_SIZES
+from kernelparity.generation.strategies import drawn_cases
 from kernelparity.ops.registry import DEEP_OPS
 from kernelparity.triage.case_regions import locate, region_names
 
 every_op = pytest.mark.parametrize("op", DEEP_OPS, ids=lambda op: op.name)
 PRINT_KEYS = """
 {prelude}
+from kernelparity.core.capabilities import Capabilities
 from kernelparity.generation.plan import *
 from kernelparity.ops.registry import DEEP_OPS
 for op in DEEP_OPS:
@@ -77,3 +81,18 @@ def test_cases_do_not_depend_on_loaded_modules_or_on_the_hash_seed(tmp_path):
         return subprocess.check_output(command, cwd=tmp_path, env=os.environ | environment)
 
     assert keys("", PYTHONHASHSEED="1") == keys("import mined", PYTHONHASHSEED="2", CI="true")
+
+
+@every_op
+def test_each_option_of_each_choice_gets_a_fair_share(op):
+    """A share is unfair when it is over four standard deviations from what is due."""
+    due, made = Counter(), Counter()
+    for generator in filter(None, (op.valid, op.invalid)):
+        for case in drawn_cases(generator, Capabilities(), 400, seed=5):
+            for name, options in case.options.items():
+                # A size is cut down to what its case has room for, and a seed has too many options.
+                if options is not DRAWN_SIZES and len(options) < 100:
+                    made[name, repr(case.choices[name])] += 1
+                    for option in options:
+                        due[name, repr(option)] += 1 / len(options)
+    assert [key for key in due if abs(made[key] - due[key]) > 4 * due[key] ** 0.5 + 2] == []

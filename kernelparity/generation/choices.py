@@ -1,0 +1,47 @@
+"""A case that remembers its generator's choices, so that it can be made again with others."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import LAYOUTS, Case
+from kernelparity.generation.draw import Draw, Generator, OutsideCapabilities, Pins
+
+_MOSTLY_CONTIGUOUS = LAYOUTS[:1] * 19 + LAYOUTS
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GeneratedCase(Case):
+    """`options` holds what each of the `choices` was made among."""
+
+    generator: Generator
+    capabilities: Capabilities
+    choices: Pins
+    options: Mapping[str, Sequence[Any]]
+
+    def choosing(self, name: str, choice: Any) -> "GeneratedCase | None":
+        """The case with one choice changed. Any further choice takes its first option."""
+        pins = {**self.choices, name: choice}
+        draw = Draw(lambda _: 0, self.capabilities, pins, sweep=True, former_options=self.options)
+        return generate(self.generator, draw)
+
+
+def generate(generator: Generator, draw: Draw) -> GeneratedCase | None:
+    """None if the backend's capabilities leave no such case."""
+    try:
+        with np.errstate(all="ignore"):
+            case = generator(draw)
+    except OutsideCapabilities:
+        return None
+    return GeneratedCase(
+        case.inputs,
+        case.attrs,
+        draw.pick("layout", _MOSTLY_CONTIGUOUS),
+        generator=generator,
+        capabilities=draw.capabilities,
+        choices=draw.made,
+        options=draw.options,
+    )
