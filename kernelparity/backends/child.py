@@ -9,18 +9,17 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, NamedTuple, cast
 
-import psutil
-
+from kernelparity.backends.family import Family
+from kernelparity.backends.spawning import spawner
 from kernelparity.core.cases import Status
 from kernelparity.protocol.framing import Framing, Pieces
 from kernelparity.protocol.messages import MAX_LOG_BYTES
 
-_PIPE_BYTES = 2**20
 _READ_BYTES = 2**16
+_LOG_READ_BYTES = 2**20  # all that a pipe can hold
 _MOST_PIECES = 512  # in one write; the system allows 1,024
 _TAIL_BYTES = 2000
 _WATCH_SECONDS = 0.1
-_CENSUS_SECONDS = 1.0  # finding descendants means reading every process's entry
 _GRACE_SECONDS = 2.0
 _EXIT_POLL_SECONDS = 0.002
 
@@ -42,21 +41,9 @@ class ChildFailed(Exception):
         self.status = status
 
 
-def kill_descendants(pid: int) -> None:
-    with suppress(psutil.NoSuchProcess):
-        for process in psutil.Process(pid).children(recursive=True):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-
-
 class Child:
     def __init__(self, command: Sequence[str], framing: Framing, forks: bool = False) -> None:
-        self._forks = forks
-        # A session of its own keeps Ctrl-C away from it, and lets us kill all that it starts.
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(
-            command, 0, None, pipe, pipe, pipe, start_new_session=True, pipesize=_PIPE_BYTES
-        )
+        self._process = spawner.start(command)
         pipes = self._process.stdin, self._process.stdout, self._process.stderr
         self._pipes = cast(tuple[IO[bytes], ...], pipes)
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
@@ -72,8 +59,8 @@ class Child:
         self.last_step = 0.0
         self._log_tail = b""
         self._logged = 0
-        self._family = [psutil.Process(self._process.pid)]
-        self._next_watch = self._next_census = time.monotonic() + _WATCH_SECONDS
+        self._family = Family(self._process.pid, forks)
+        self._next_watch = time.monotonic() + _WATCH_SECONDS
 
     @property
     def stderr_tail(self) -> str:
@@ -81,16 +68,8 @@ class Child:
         return self._log_tail.decode(errors="backslashreplace")
 
     def memory(self) -> int:
-        """The resident bytes of the child and its descendants. A fork shares its parent's."""
-        if time.monotonic() > self._next_census:
-            self._next_census = time.monotonic() + _CENSUS_SECONDS
-            with suppress(psutil.NoSuchProcess):
-                self._family[1:] = self._family[0].children(recursive=True)
-        total = 0
-        for process in self._family[self._forks :]:
-            with suppress(psutil.NoSuchProcess):
-                total += process.memory_info().rss
-        return total
+        """The resident bytes of the child and its descendants, added up."""
+        return self._family.resident_bytes()
 
     @property
     def is_behind(self) -> bool:
@@ -163,13 +142,13 @@ class Child:
             raise ChildFailed("malformed", f"it logged over {MAX_LOG_BYTES:,} bytes in one call")
 
     def _keep_log(self) -> bool:
-        chunk = os.read(self._stderr, _PIPE_BYTES)
+        chunk = os.read(self._stderr, _LOG_READ_BYTES)
         self._logged += len(chunk)
         self._log_tail = (self._log_tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
         return bool(chunk)
 
     def _watch(self, most_bytes: int, answered: bool) -> None:
-        if self.memory() > most_bytes:
+        if self._family.uses_more_than(most_bytes):
             limit = f"{most_bytes / 2**30:.3g} GiB"
             raise ChildFailed("crashed", f"it was killed for using more than {limit} of memory")
         # A process that it started may hold the pipes open after its own death.
@@ -194,11 +173,8 @@ class Child:
         try:
             code = self._await_exit(seconds) if politely else None
         finally:
-            if self._process.returncode is None:
-                kill_descendants(self._process.pid)
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+            self._family.kill_descendants()
+            spawner.kill(self._process)
             for pipe in self._pipes:
                 pipe.close()
         return _ending(code) if code else None

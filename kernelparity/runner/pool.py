@@ -5,13 +5,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import Self
 
-from kernelparity.backends.child import kill_descendants
 from kernelparity.core.errors import CannotRun
 from kernelparity.reports.merge import Bundle
 from kernelparity.runner.preparation import hypothesis_kept_aside
@@ -31,7 +31,7 @@ class Pool:
 
     def _start(self) -> Connection:
         # In a session of its own, a worker survives a signal to our whole group, even SIGKILL,
-        # for just long enough to end its children. Its stdin only tells it that we are gone.
+        # for just long enough to tidy up. Its stdin only tells it that we are gone.
         ours, theirs = Pipe()
         with theirs:
             process = subprocess.Popen(
@@ -55,8 +55,7 @@ class Pool:
                 try:
                     process.wait(_GRACE_SECONDS)
                 except subprocess.TimeoutExpired:
-                    kill_descendants(process.pid)
-                    process.kill()
+                    os.killpg(process.pid, signal.SIGKILL)  # its watchdog ends its children
 
     def submit(self, number: int, task: Task) -> None:
         connection = self.idle.pop()
@@ -104,6 +103,8 @@ def _leave(*_: object) -> None:
 def _follow_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_GRACE_SECONDS)
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 if __name__ == "__main__":
@@ -111,4 +112,3 @@ if __name__ == "__main__":
         signal.signal(signal.SIGTERM, _leave)
         threading.Thread(target=_follow_parent, daemon=True).start()
         _work(Connection(int(sys.argv[1])))
-    kill_descendants(os.getpid())

@@ -62,7 +62,8 @@ def test_killing_the_whole_group_leaves_a_valid_report_and_no_orphan(campaign, t
 
 
 def test_a_killed_worker_is_an_error(campaign, tmp_path):
-    (worker,) = psutil.Process(campaign.pid).children()
+    children = psutil.Process(campaign.pid).children()
+    (worker,) = (child for child in children if child.children())
     worker.kill()
     assert campaign.wait() == 2
     assert "A worker died" in load(tmp_path).errors[0]
