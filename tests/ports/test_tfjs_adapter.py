@@ -216,3 +216,13 @@ def test_missing_names_each_absent_part_and_how_to_install_it(tmp_path, monkeypa
     assert "install nodejs" in tfjs.missing("cpu")
     with pytest.raises(CannotRun, match="needs Node"):
         tfjs.command("cpu")
+
+
+def test_a_browser_that_cannot_read_the_page_says_so(tmp_path, monkeypatch):
+    browser = tmp_path / "browser"
+    real = tfjs.command("webgl")[3]
+    browser.write_text(f'#!/bin/bash\nexec "{real}" "${{@:1:$#-1}}" file://{tmp_path}/absent\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("CHROME_BIN", str(browser))
+    with pytest.raises(CannotRun, match="could not load"), started("webgl") as port:
+        port.call("Bincount", counting([0]), 2)

@@ -42,11 +42,14 @@ async function relay({line, url}, longest, download) {
 let sinceLastDownload = null;
 
 /** Chromium may reserve the name with an empty file, which the whole download then replaces. */
-async function takeDownload(file) {
+async function takeDownload(page, file) {
   // Chromium silently drops the eleventh download in a second.
   await sinceLastDownload;
   sinceLastDownload = setTimeout(120);
-  await until(() => fs.statSync(file, {throwIfNoEntry: false})?.size);
+  await until(async () => {
+    await page.evaluate('0');  // This throws if the browser has died, or has given the download up.
+    return fs.statSync(file, {throwIfNoEntry: false})?.size;
+  });
   const content = fs.readFileSync(file);
   fs.rmSync(file);
   return content;
@@ -68,7 +71,7 @@ async function startInBrowser(backend, packages, chromium, profiles) {
     const request = isLong ? {url: pathToFileURL(requestFile).href} : {line};
     const reply = await page.call(relay, request, LONGEST_MESSAGE, path.basename(replyFile));
     fs.rmSync(requestFile, {force: true});
-    return reply ?? await takeDownload(replyFile);
+    return reply ?? await takeDownload(page, replyFile);
   }
   return {greeting, answer};
 }

@@ -46,6 +46,7 @@ const FLAGS = [
 const SOFTWARE_GPU =
     '--use-angle=swiftshader --enable-unsafe-swiftshader --use-webgpu-adapter=swiftshader';
 
+const PAGE = path.join(__dirname, 'page.html');
 const KEPT_LOG_CHARACTERS = 2000;
 
 function launch(executable, profile) {
@@ -56,7 +57,7 @@ function launch(executable, profile) {
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     `--user-data-dir=${profile}`,
   ];
-  const browser = spawn(executable, [...flags, pathToFileURL(path.join(__dirname, 'page.html'))], {
+  const browser = spawn(executable, [...flags, pathToFileURL(PAGE)], {
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     // Its lock file and crash database go here instead of into the user's folders.
     env: {...process.env, TMPDIR: profile, XDG_CONFIG_HOME: profile, XDG_CACHE_HOME: profile},
@@ -72,7 +73,7 @@ function launch(executable, profile) {
   return browser;
 }
 
-/** A function that sends a DevTools command. Every command fails once the browser has died. */
+/** A function that sends a DevTools command. All fail once the browser or a download has. */
 function connect(browser) {
   const [, , stderr, commands, answers] = browser.stdio;
   const waiting = new Map();
@@ -90,8 +91,11 @@ function connect(browser) {
 
   (async () => {
     for await (const record of records(answers, '\0')) {
-      const {id, result, error, method} = JSON.parse(record);
+      const {id, result, error, method, params} = JSON.parse(record);
       if (method === 'Inspector.targetCrashed') die("Chromium's page crashed");
+      if (method === 'Page.downloadProgress' && params.state === 'canceled') {
+        die('Chromium could not save a long reply; check the room in the temporary folder');
+      }
       if (error) waiting.get(id)?.reject(new Error(`Chromium: ${error.message}`));
       else waiting.get(id)?.resolve(result);
       waiting.delete(id);
@@ -126,6 +130,7 @@ async function openPage(executable, profiles) {
     return targetInfos.find(({type, url}) => type === 'page' && url.startsWith('file:'));
   });
   const {sessionId} = await send('Target.attachToTarget', {targetId, flatten: true});
+  await send('Page.enable', {}, sessionId);
   await send('Page.setDownloadBehavior', {behavior: 'allow', downloadPath: folder}, sessionId);
 
   const run = async (method, params) => {
@@ -134,7 +139,12 @@ async function openPage(executable, profiles) {
     throw new Error((result.description ?? exceptionDetails.text).replace(/^Error: /, ''));
   };
   const evaluate = (expression) => run('Runtime.evaluate', {expression});
-  await until(async () => (await evaluate('document.title')).value === 'kernelparity');
+  await until(async () => {
+    if ((await evaluate('location.protocol')).value === 'chrome-error:') {
+      throw new Error(`Chromium could not load ${PAGE}; set CHROME_BIN to one that may read it`);
+    }
+    return (await evaluate('document.title')).value === 'kernelparity';
+  });
   const {objectId} = await evaluate('globalThis');
 
   const call = async (callee, ...values) => (await run('Runtime.callFunctionOn', {
