@@ -30,6 +30,7 @@ from kernelparity.gpu_wgpu.tensor import (
     spans,
     upload,
 )
+from kernelparity.gpu_wgpu.verdict import Verdict
 
 # Words of workgroup memory. The large tile is all 16 KiB of it, and fewer workgroups run at once.
 SMALL_TILE, LARGE_TILE = 1024, 4096
@@ -56,11 +57,13 @@ def sum_into_bins(
     """Bin each row of `values`, or all of them if `shape` has one axis."""
     weighted = math.prod(weights.shape) > 0 and not binary
 
-    def compute(device: Device, values: DeviceTensor, *rest: DeviceTensor) -> list[DeviceTensor]:
+    def compute(
+        device: Device, verdict: Verdict, values: DeviceTensor, *rest: DeviceTensor
+    ) -> list[DeviceTensor]:
         output = DeviceTensor(device, shape, weights.dtype)
         clear(output)
         if math.prod(values.shape):
-            binning = _Binning(device, name, values, rest[0] if weighted else None, output)
+            binning = _Binning(device, verdict, name, values, rest[0] if weighted else None, output)
             if not weighted:
                 binning.count(binary)
             elif output.dtype.kind == "f":
@@ -77,6 +80,7 @@ def sum_into_bins(
 @dataclass
 class _Binning:
     device: Device
+    verdict: Verdict
     name: str
     values: DeviceTensor
     weights: DeviceTensor | None
@@ -85,7 +89,7 @@ class _Binning:
     @cached_property
     def slot(self) -> int:
         """Taken at the first dispatch, since a slot lasts only until the device is waited for."""
-        return self.device.status_slot(f"{self.name} must not hold a negative value")
+        return self.device.status_slot(self.verdict, f"{self.name} must not hold a negative value")
 
     def count(self, binary: bool) -> None:
         is_float = self.output.dtype.kind == "f"
@@ -258,7 +262,7 @@ def float_atomics_are_exact(device: Device) -> bool:
     sums = [DeviceTensor(device, (1, len(pairs)), np.float32) for _ in range(2)]
     for output, add in zip(sums, (_Binning.sum_natively, _Binning.sum_by_sorting), strict=True):
         clear(output)
-        add(_Binning(device, "values", values, weights, output))
+        add(_Binning(device, Verdict(), "values", values, weights, output))
     native, portable = (np.where(np.isnan(s), np.float32("nan"), s) for s in download(*sums))
     return native.tobytes() == portable.tobytes()
 

@@ -9,6 +9,7 @@ from kernelparity.gpu_wgpu.residence import OperandLike, as_operand, run
 from kernelparity.gpu_wgpu.selection import current_device
 from kernelparity.gpu_wgpu.shaders import Kernel, arithmetic
 from kernelparity.gpu_wgpu.tensor import DeviceTensor, page_length, region, spans
+from kernelparity.gpu_wgpu.verdict import Verdict
 
 _SLICE = 2**20
 
@@ -29,7 +30,7 @@ def complex_abs(x: OperandLike) -> Any:
     return output
 
 
-def _magnitudes(device: Device, x: DeviceTensor) -> list[DeviceTensor]:
+def _magnitudes(device: Device, _: Verdict, x: DeviceTensor) -> list[DeviceTensor]:
     narrow = x.dtype == np.complex64
     output = DeviceTensor(device, x.shape, np.float32 if narrow else np.float64)
     shader = "complex_abs64" if narrow else "complex_abs128"

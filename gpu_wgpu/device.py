@@ -12,6 +12,7 @@ from kernelparity.gpu_wgpu.parameters import BLOCK_BYTES, Parameters
 from kernelparity.gpu_wgpu.pool import BufferPool
 from kernelparity.gpu_wgpu.shaders import Kernel, storage_access
 from kernelparity.gpu_wgpu.staging import Staging
+from kernelparity.gpu_wgpu.verdict import Rejection, Verdict
 
 GROUP_SIZE = 256
 PAGE_BYTES = 2**27
@@ -34,6 +35,7 @@ BUSY_GROUPS = 1024  # about what a large card runs at once
 _MOST_DISPATCHES = 64  # to a submit
 _DISPATCHES_IN_A_BATCH = 24  # enough to spread a submit's cost, few enough to keep a card fed
 _STATUS_SLOTS = 1024
+_INTERRUPTED = "the wait for this result's check was interrupted: make the call again"
 _DIRECT_WRITE_BYTES = 2**18  # above this, a reused staging buffer is faster than the queue's own
 _IDLE_BYTES_IN_HOST_MEMORY = 2**25
 _IDLE_BYTES_IN_DEVICE_MEMORY = 2**31
@@ -55,14 +57,14 @@ class Device:
     """Dispatches are recorded, and submitted together when the host needs an answer.
 
     A kernel rejects its input by setting a word of `status`. Those words ride on the next
-    read-back, so a small call is one submit and one wait.
+    read-back, so a small call is one submit and one wait. Each goes to its own call's verdict.
     """
 
     def __init__(self, adapter: Any) -> None:
         self.adapter = adapter
         self.page_bytes = PAGE_BYTES
         self.lock = threading.RLock()
-        self.batch_depth = 0
+        self.batches: list[list[Rejection]] = []  # for each open batch, those of its calls
         features = [FLOAT_ATOMICS] if FLOAT_ATOMICS in adapter.features else []
         self.gpu = adapter.request_device_sync(
             required_features=features, required_limits=DEFAULT_LIMITS
@@ -77,7 +79,8 @@ class Device:
         self._staging = Staging(self.gpu, discrete)
         self._parameters = Parameters(self.gpu)
         self.status = Region(self.pool.take(4 * _STATUS_SLOTS))
-        self._rejections: list[str] = []
+        self._checks: list[tuple[Verdict, str]] = []  # by slot of `status`
+        self._queued: list[tuple[Verdict, list[Rejection]]] = []  # in order, each with its batch
         self._recorded: list[tuple[Any, Any, int, int]] = []
         self._idle = True  # nothing has been submitted since the last wait
 
@@ -93,12 +96,12 @@ class Device:
         if len(self._recorded) == _MOST_DISPATCHES:
             self.submit()
 
-    def status_slot(self, rejection: str) -> int:
-        """A word of `status`. If a kernel sets it, the next read raises ValueError(rejection)."""
-        if len(self._rejections) == _STATUS_SLOTS:
+    def status_slot(self, verdict: Verdict, message: str) -> int:
+        """A word of `status`. If a kernel sets it, the next read rejects the call."""
+        if len(self._checks) == _STATUS_SLOTS:
             self.wait()
-        self._rejections.append(rejection)
-        return len(self._rejections) - 1
+        self._checks.append((verdict, message))
+        return len(self._checks) - 1
 
     def write(self, buffer: Any, data: NDArray[np.uint8]) -> None:
         """Copy bytes, a multiple of four, to the start of a buffer."""
@@ -109,31 +112,46 @@ class Device:
             self.gpu.queue.write_buffer(buffer, 0, data)
 
     def read(self, copies: Sequence[tuple[Any, NDArray[np.uint8]]]) -> None:
-        """Fill each array from the start of its buffer, and raise the first rejection owed."""
-        rejections, self._rejections = self._rejections, []
-        flags = np.zeros(max(len(rejections), 1), np.uint32)
+        """Fill each array from the start of its buffer, and settle every verdict so far."""
+        flags = np.zeros(max(len(self._checks), 1), np.uint32)
+        status = (self.status.buffer, flags.view(np.uint8))
         self._idle = True
-        clean = False
         try:
-            status = (self.status.buffer, flags.view(np.uint8))
             self._staging.download(
-                self._encode(), [status, *copies] if rejections or not copies else copies
+                self._encode(), [status, *copies] if self._checks or not copies else copies
             )
-            clean = not flags.any()
-        finally:
-            if not clean:
-                self.write(self.status.buffer, np.zeros(4 * _STATUS_SLOTS, np.uint8))
-        if not clean:
-            raise ValueError(rejections[np.flatnonzero(flags)[0]])
+        except BaseException:
+            unknown = Rejection(_INTERRUPTED, RuntimeError, was_raised=True)
+            self._settle(dict.fromkeys(range(len(self._checks)), unknown))
+            raise
+        if self._checks:
+            slots = flags.nonzero()[0].tolist()
+            self._settle({slot: Rejection(self._checks[slot][1]) for slot in slots})
+
+    def _settle(self, rejections: dict[int, Rejection]) -> None:
+        for slot, rejection in rejections.items():
+            self._checks[slot][0].rejection = rejection
+        for verdict, batch in self._queued:
+            verdict.settle()
+            if verdict.rejection:
+                batch.append(verdict.rejection)
+        if rejections:
+            self.write(self.status.buffer, np.zeros(4 * _STATUS_SLOTS, np.uint8))
+        self._checks, self._queued = [], []
 
     def wait(self) -> None:
         self.read([])
 
-    def end_call(self) -> None:
+    def end_call(self, verdict: Verdict) -> None:
         """Start an op whose results stay here. Outside a batch, it raises its own rejection."""
-        if self._rejections and not self.batch_depth:
+        if not self._checks:
+            verdict.enforce()
+        elif self.batches:
+            self._queued.append((verdict, self.batches[-1]))
+        else:
             self.wait()
-        elif not self.batch_depth or self._idle or len(self._recorded) >= _DISPATCHES_IN_A_BATCH:
+            verdict.enforce()
+        if not self.batches or self._idle or len(self._recorded) >= _DISPATCHES_IN_A_BATCH:
             self.submit()
 
     def submit(self) -> None:

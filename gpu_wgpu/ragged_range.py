@@ -16,6 +16,7 @@ from kernelparity.gpu_wgpu.device import BUSY_GROUPS, GROUP_SIZE, Device, Region
 from kernelparity.gpu_wgpu.residence import Operand, OperandLike, as_operand, run
 from kernelparity.gpu_wgpu.shaders import Kernel, arithmetic
 from kernelparity.gpu_wgpu.tensor import DeviceTensor, download, page_length, region, spans
+from kernelparity.gpu_wgpu.verdict import Verdict
 
 # Lengths and their sums stop here. It is past the output limit, and twice it fits 32 bits.
 _TOO_MANY = 2**30
@@ -49,13 +50,13 @@ def _operands(**values: OperandLike) -> list[Operand]:
 
 
 def _ranges(
-    rows: int, splits_dtype: np.dtype[Any], device: Device, *inputs: DeviceTensor
+    rows: int, splits_dtype: np.dtype[Any], device: Device, verdict: Verdict, *inputs: DeviceTensor
 ) -> list[DeviceTensor]:
     # There is one more split than rows, so the last span may have a split and no row.
     cuts = list(spans(rows + 1, min(_LONGEST_SPAN, device.page_bytes // 8)))
     splits = DeviceTensor(device, (rows + 1,), splits_dtype)
     span_ends = DeviceTensor(device, (len(cuts),), np.uint32)
-    slot = device.status_slot("deltas must not be zero or subnormal")
+    slot = device.status_slot(verdict, "deltas must not be zero or subnormal")
     row_spans = []
     for number, (first, count) in enumerate(cuts):
         offsets = DeviceTensor(device, (groups_for(count) * GROUP_SIZE,), np.uint32)
@@ -64,6 +65,7 @@ def _ranges(
         row_spans.append(span)
 
     ends = download(span_ends)[0].tolist()
+    verdict.enforce()
     values = _allocate_values(device, ends[-1], inputs[0].dtype)
     for span, begin, end in zip(row_spans, [0, *ends[:-1]], ends, strict=True):
         span.fill(values, begin, end)

@@ -1,7 +1,7 @@
 """Where a call runs and where its results end up: on the host, or on the device between calls."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,15 @@ from kernelparity.core.arguments import (
 from kernelparity.gpu_wgpu.device import Device
 from kernelparity.gpu_wgpu.selection import current_device
 from kernelparity.gpu_wgpu.strings import DeviceStrings
-from kernelparity.gpu_wgpu.tensor import DeviceTensor, device_of, download, upload
+from kernelparity.gpu_wgpu.tensor import (
+    DeviceTensor,
+    device_of,
+    download,
+    set_verdict,
+    upload,
+    verdict_on,
+)
+from kernelparity.gpu_wgpu.verdict import Verdict
 
 Operand = NDArray[Any] | DeviceTensor
 OperandLike = ArrayLike | DeviceTensor
@@ -49,17 +57,21 @@ def _holds_strings(value: Any) -> bool:
 def batch() -> Iterator[None]:
     """Queue the calls on device tensors in this block, and wait for them once, as it ends.
 
-    A negative bin is found on the device, so inside a batch its ValueError comes from the next
-    thing that waits: `numpy()`, `ragged_range`, or the end of the block.
+    A negative bin is found on the device, so inside a batch its ValueError comes later: from each
+    read of that call's result, or of anything computed from it. The end of the block raises the
+    first rejection that no read has raised.
     """
     device = current_device()
     with device.lock:
-        device.batch_depth += 1
+        device.batches.append([])
         try:
             yield
         finally:
-            device.batch_depth -= 1
+            rejections = device.batches.pop()
             device.wait()
+    for rejection in rejections:
+        if not rejection.was_raised:
+            raise rejection.error()
 
 
 def as_operand(name: str, value: OperandLike, dtypes: Sequence[str]) -> Operand:
@@ -70,26 +82,25 @@ def as_operand(name: str, value: OperandLike, dtypes: Sequence[str]) -> Operand:
 
 
 def run(compute: Callable[..., Sequence[DeviceTensor]], *operands: Operand) -> list[Any]:
-    """Call `compute(device, *tensors)`. The results stay on the device if any operand was."""
+    """Call `compute(device, verdict, *tensors)`. Results stay on the device if an operand was."""
     devices = {device_of(operand) for operand in operands if isinstance(operand, DeviceTensor)}
     if len(devices) > 1:
         raise ValueError("the tensors are on different adapters: call to_device after use_adapter")
     device = next(iter(devices), None) or current_device()
     with device.lock:
         tensors = [x if isinstance(x, DeviceTensor) else upload(device, x) for x in operands]
-        try:
-            results = compute(device, *tensors)
-        except BaseException:
-            if not device.batch_depth:
-                with suppress(ValueError):
-                    device.wait()  # or the next call would raise this one's rejection
-            raise
+        verdict = verdict_on(tensors)
+        results = compute(device, verdict, *tensors)
         del tensors  # the uploads can be freed before the downloads are allocated
-        return deliver(device, results, stay=bool(devices))
+        return deliver(device, verdict, results, stay=bool(devices))
 
 
-def deliver(device: Device, results: Sequence[DeviceTensor], stay: bool) -> list[Any]:
+def deliver(
+    device: Device, verdict: Verdict, results: Sequence[DeviceTensor], stay: bool
+) -> list[Any]:
+    for result in results:
+        set_verdict(result, verdict)
     if not stay:
         return download(*results)
-    device.end_call()
+    device.end_call(verdict)
     return list(results)

@@ -9,6 +9,7 @@ from kernelparity.gpu_wgpu.selection import current_device
 from kernelparity.gpu_wgpu.shaders import Kernel
 from kernelparity.gpu_wgpu.strings import DeviceStrings, contents
 from kernelparity.gpu_wgpu.tensor import DeviceTensor, page_length, region
+from kernelparity.gpu_wgpu.verdict import Verdict
 
 _HASH = Kernel(("word64", "farmhash", "string_to_hash_bucket_fast"))
 _HASH_PIECE = Kernel(("word64", "farmhash", "long_string"))
@@ -42,4 +43,4 @@ def _hash(strings: DeviceStrings, buckets: int, stay: bool) -> Any:
                 parameters = [*modulus, size, place, number == 1, number == len(pieces)]
                 regions = region(text), region(state), region(output, index - place)
                 device.dispatch(_HASH_PIECE, 1, parameters, *regions)
-        return deliver(device, [output], stay)[0]
+        return deliver(device, Verdict(), [output], stay)[0]

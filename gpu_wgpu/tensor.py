@@ -1,7 +1,7 @@
 """A tensor in device memory, held as pages that are each small enough to bind."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NoReturn
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from kernelparity.gpu_wgpu.device import Device, Region, groups_for
 from kernelparity.gpu_wgpu.shaders import Kernel
+from kernelparity.gpu_wgpu.verdict import Verdict
 
 _CLEAR = Kernel(("clear",))
 
@@ -22,6 +23,7 @@ class DeviceTensor:
     def __init__(self, device: Device, shape: tuple[int, ...], dtype: DTypeLike) -> None:
         self._pages: list[Any] = []
         self._device = device
+        self._verdict: Verdict | None = None  # on the call that made it
         self._shape = shape
         self._dtype = np.dtype(dtype)
         size = math.prod(shape) * self._dtype.itemsize
@@ -38,7 +40,10 @@ class DeviceTensor:
         return self._dtype
 
     def numpy(self) -> NDArray[Any]:
-        """Wait for the tensor, and copy it into a new array."""
+        """Wait for the tensor, and copy it into a new array.
+
+        Raises ValueError if its call was rejected, or one whose result it was computed from.
+        """
         with self._device.lock:
             return download(self)[0]
 
@@ -56,6 +61,19 @@ class DeviceTensor:
 
 def device_of(tensor: DeviceTensor) -> Device:
     return tensor._device
+
+
+def verdict_on(operands: Iterable[DeviceTensor]) -> Verdict:
+    """For a new call. Raises the rejection of an operand, if that is already known."""
+    sources = [tensor._verdict for tensor in operands if tensor._verdict]
+    for source in sources:
+        if source.rejection:
+            raise source.rejection.error()
+    return Verdict(sources)
+
+
+def set_verdict(tensor: DeviceTensor, verdict: Verdict) -> None:
+    tensor._verdict = verdict
 
 
 def region(tensor: DeviceTensor, first: int = 0) -> Region:
@@ -86,6 +104,9 @@ def download(*tensors: DeviceTensor) -> list[NDArray[Any]]:
     arrays = [np.empty(tensor.shape, tensor.dtype) for tensor in tensors]
     pairs = zip(tensors, arrays, strict=True)
     tensors[0]._device.read([copy for tensor, array in pairs for copy in _by_page(tensor, array)])
+    for tensor in tensors:
+        if tensor._verdict:
+            tensor._verdict.enforce()
     return arrays
 
 

@@ -45,7 +45,7 @@ def evaluate(monkeypatch):
         monkeypatch.setattr(shaders, "read_shader", lambda n: n if n == harness else read_shader(n))
         kernel = shaders.Kernel((*shaders.arithmetic(a.dtype), harness))
 
-        def compute(device, operands):
+        def compute(device, _verdict, operands):
             output = DeviceTensor(device, (len(expressions), a.size), a.dtype)
             device.dispatch(kernel, groups_for(a.size), [a.size], region(operands), region(output))
             return [output]
