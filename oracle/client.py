@@ -2,9 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Literal
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from kernelparity import reference
 from kernelparity.backends.backend import Backend
 from kernelparity.backends.catalog import (
     INSTALL_TENSORFLOW,
@@ -38,6 +43,16 @@ def choose_oracle(asked: OracleName | None, ops: list[Op]) -> OracleName:
     return name
 
 
+def _ask_reference(op: Op, case: Case) -> Outcome:
+    """For a float64 answer where TensorFlow has no float64 kernel."""
+    try:
+        returned = getattr(reference, op.function)(**case.inputs, **case.attrs)
+    except (ValueError, NotImplementedError) as error:
+        return Outcome("unsupported", message=str(error))
+    outputs = returned if isinstance(returned, tuple | list) else [returned]
+    return Outcome("ok", tuple(map(np.asarray, outputs)))
+
+
 class Oracle:
     def __init__(self, name: OracleName) -> None:
         self.name = name
@@ -52,7 +67,12 @@ class Oracle:
         self._answers = defaultdict[Op, WeakKeyDictionary[Case, Outcome]](WeakKeyDictionary)
 
     def comparator(self, op: Op, profile: Profile, capabilities: Capabilities) -> Comparator:
-        return op.comparator(profile, capabilities)
+        """A comparator whose tolerances can put further questions to this oracle."""
+        return replace(
+            op.comparator(profile, capabilities),
+            oracle=lambda case: self.answer(op, case, int(op.output_size(case))),
+            reference=partial(_ask_reference, op) if op in BUILT_IN_OPS else None,
+        )
 
     def answer(self, op: Op, case: Case, answer_size: int) -> Outcome:
         self._collect()

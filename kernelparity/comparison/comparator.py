@@ -1,17 +1,20 @@
 """Judging one outcome against the oracle's: status, then each output's dtype, shape and values."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from kernelparity.comparison.rule import Band, Rule
+from kernelparity.comparison.questions import Ask, OracleFailed, Questions
+from kernelparity.comparison.rule import UNJUDGED, Band, Outputs, Rule, Selection
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Array, Case, Kind, Outcome, Profile
-from kernelparity.core.dtypes import is_float
+from kernelparity.core.dtypes import is_float, is_inexact
+from kernelparity.core.floats import parts
 
 _CHUNK = 2**18  # elements whose bands are held at a time
-_quietly = np.errstate(all="ignore")  # rules work with overflows and NaN on purpose
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,14 @@ class Deviation:
     wrong: Array
 
 
+class WrongOutput(NamedTuple):
+    kind: Kind
+    output: int
+
+
 @dataclass(frozen=True)
 class Verdict:
-    """A pass has no `kind`. `output` numbers the output at fault, where one is."""
+    """A pass has no `kind`. `kind` and `output` are those of the first of the `wrong_outputs`."""
 
     kind: Kind | None = None
     output: int | None = None
@@ -33,23 +41,34 @@ class Verdict:
     deviations: tuple[Deviation, ...] = ()
     # Whether `deviations` holds every element that differs from the oracle's own answer.
     measured: bool = True
+    wrong_outputs: tuple[WrongOutput, ...] = ()
+    # Why there is neither a pass nor a failure, if the oracle failed on a tolerance's question.
+    unjudged: str = ""
 
     @property
     def wrong_at(self) -> Array:
-        """The flat indices of the wrong elements in the output at fault."""
-        if self.kind != "value":
-            return np.empty(0, np.int64)
-        return np.asarray(self.deviations[-1].at[self.deviations[-1].wrong])
+        """The flat indices of the wrong elements in the first wrong output."""
+        return self.wrong_in(self.output)
+
+    def wrong_in(self, output: int | None) -> Array:
+        """The flat indices of the wrong elements in an output."""
+        found = (d.at[d.wrong] for d in self.deviations if d.output == output)
+        return next(found, np.empty(0, np.int64))
 
 
 @dataclass(frozen=True)
 class Comparator:
-    """A name in `outputs` that ends in `[]` stands for a list of tensors."""
+    """A name in `outputs` that ends in `[]` stands for a list of tensors.
+
+    `oracle` and `reference` answer the further questions of the rule's tolerances.
+    """
 
     rule: Rule
     outputs: Sequence[str]
     profile: Profile
     capabilities: Capabilities
+    oracle: Ask | None = field(default=None, compare=False)
+    reference: Ask | None = field(default=None, compare=False)
 
     def names(self, outcome: Outcome) -> list[str]:
         """The name of each of an outcome's outputs."""
@@ -68,22 +87,19 @@ class Comparator:
         fitting = tuple(output for output in outputs if output is not None)
         return replace(outcome, outputs=fitting) if len(fitting) == len(outputs) else None
 
-    def bands(self, case: Case, expected: Outcome, output: int, at: Array) -> Iterator[Band]:
-        names = self.names(expected)
-        bands = self.rule.bands.get(names[output])
-        if bands is None or not is_float(expected.outputs[output].dtype):
-            return
-        outputs = dict(zip(names, expected.outputs, strict=True))
-        # Made one at a time, since the first often forgives all that differs.
-        made = iter(bands(case, outputs, at, self.profile))
-        while band := _quietly(next)(made, None):
-            yield band
+    # Rules work with overflows and NaN on purpose, so NumPy's warnings are off in these three.
 
-    def alternatives(self, case: Case) -> Iterator[tuple[str, Outcome]]:
-        for allowance, outcome in _quietly(list)(self.rule.alternatives(case, self.profile)):
-            if narrowed := self.narrowed(outcome):
-                yield allowance.name, narrowed
+    @np.errstate(all="ignore")
+    def bands(self, case: Case, expected: Outcome, output: int, at: Array) -> list[Band]:
+        """The bands of some elements, with a float for each part. Raises OracleFailed."""
+        return list(self._bands(self._questions(case), expected, output, at))
 
+    @np.errstate(all="ignore")
+    def alternatives(self, case: Case) -> list[tuple[str, Outcome]]:
+        """The other acceptable outcomes, each after its allowance. Raises OracleFailed."""
+        return list(self._alternatives(self._questions(case)))
+
+    @np.errstate(all="ignore")
     def __call__(self, case: Case, expected: Outcome, actual: Outcome) -> Verdict:
         """`expected` is ok or rejected, and narrowed. `actual` is not unsupported."""
         match actual.status:
@@ -91,15 +107,53 @@ class Comparator:
                 return Verdict(actual.status)
         if actual.mutated:
             return Verdict("mutated")
-        verdict = self._compare(case, expected, actual)
+        try:
+            return self._judge(self._questions(case), expected, actual)
+        except OracleFailed as failure:
+            return Verdict(
+                allowances=frozenset([UNJUDGED.name]), measured=False, unjudged=str(failure)
+            )
+
+    def _questions(self, case: Case) -> Questions:
+        return Questions(case, self.oracle, self.reference)
+
+    def _by_name(self, outcome: Outcome) -> Outputs:
+        return dict(zip(self.names(outcome), outcome.outputs, strict=True))
+
+    def _judge(self, questions: Questions, expected: Outcome, actual: Outcome) -> Verdict:
+        verdict = self._match(questions, expected, actual)
         if verdict.kind:
-            for allowance, alternative in self.alternatives(case):
-                other = self._compare(case, alternative, actual)
+            for allowance, alternative in self._alternatives(questions):
+                other = self._match(questions, alternative, actual)
                 if other.kind is None:
                     return Verdict(allowances=other.allowances | {allowance}, measured=False)
         return verdict
 
-    def _compare(self, case: Case, expected: Outcome, actual: Outcome) -> Verdict:
+    def _alternatives(self, questions: Questions) -> Iterator[tuple[str, Outcome]]:
+        groups = [self.rule.alternatives(questions.case, self.profile)]
+        groups += [each.alternatives(questions, self.profile) for each in self.rule.tolerances]
+        for allowance, outcome in chain.from_iterable(groups):
+            if narrowed := self.narrowed(outcome):
+                yield allowance.name, narrowed
+
+    def _match(self, questions: Questions, expected: Outcome, actual: Outcome) -> Verdict:
+        """Element by element, and if only values are wrong, by the rule's orders and checks."""
+        verdict, case = self._compare(questions, expected, actual), questions.case
+        if {wrong.kind for wrong in verdict.wrong_outputs} != {"value"}:
+            return verdict
+        want, got = self._by_name(expected), self._by_name(actual)
+        for reordering in self.rule.reorderings:
+            if reordering.applies(case):
+                arranged = Outcome("ok", tuple(reordering.arrange(want, got).values()))
+                if (other := self._compare(questions, expected, arranged)).kind is None:
+                    used = other.allowances | {reordering.allowance.name}
+                    return Verdict(allowances=used, measured=False)
+        for check in self.rule.checks:
+            if check.accepts(case, want, got):
+                return Verdict(allowances=frozenset([check.allowance.name]), measured=False)
+        return verdict
+
+    def _compare(self, questions: Questions, expected: Outcome, actual: Outcome) -> Verdict:
         if expected.status != actual.status:
             return Verdict("accepted" if actual.status == "ok" else "rejected")
         if expected.status == "rejected":
@@ -108,37 +162,70 @@ class Comparator:
             return Verdict("malformed")
         used: set[str] = set()
         deviations: list[Deviation] = []
+        faults: list[WrongOutput] = []
+        measured = True
         for output, (want, got) in enumerate(zip(expected.outputs, actual.outputs, strict=True)):
-            if want.dtype != got.dtype:
-                return Verdict("dtype", output)
-            if want.shape != got.shape:
-                return Verdict("shape", output)
-            at = differing(want, got)
-            if at.size:
-                wrong = self._unforgiven(case, expected, output, at, got.ravel(), used)
+            if want.dtype != got.dtype or want.shape != got.shape:
+                faults.append(WrongOutput("dtype" if want.dtype != got.dtype else "shape", output))
+            elif (at := differing(want, got)).size:
+                wrong = self._unforgiven(questions, expected, output, at, got.ravel(), used)
                 deviations.append(Deviation(output, at[: wrong.size], wrong))
+                measured &= wrong.size == at.size
                 if wrong.any():
-                    whole = wrong.size == at.size
-                    return Verdict("value", output, deviations=tuple(deviations), measured=whole)
+                    faults.append(WrongOutput("value", output))
+        if faults:
+            return Verdict(*faults[0], frozenset(), tuple(deviations), measured, tuple(faults))
         return Verdict(allowances=frozenset(used), deviations=tuple(deviations))
 
     def _unforgiven(
-        self, case: Case, expected: Outcome, output: int, at: Array, got: Array, used: set[str]
+        self,
+        questions: Questions,
+        expected: Outcome,
+        output: int,
+        at: Array,
+        got: Array,
+        used: set[str],
     ) -> Array:
         """A mask over `at`. It ends early, with the first chunk that holds a wrong element."""
-        wrong = np.ones(at.size, bool)
+        want, masks = expected.outputs[output].ravel(), []
         for first in range(0, at.size, _CHUNK):
-            chunk = slice(first, first + _CHUNK)
-            for band in self.bands(case, expected, output, at[chunk]):
-                forgiven = wrong[chunk] & band.holds(got[at[chunk]])
-                if forgiven.any():
+            chunk = at[first : first + _CHUNK]
+            values = parts(got[chunk])
+            wrong = np.ones(values.size, bool)
+            if want.dtype.kind == "c":  # one of an element's two parts may be equal
+                wrong[:] = False
+                wrong[differing(parts(want[chunk]), values)] = True
+            for band in self._bands(questions, expected, output, chunk):
+                if (forgiven := wrong & band.holds(values)).any():
                     used.add(band.allowance.name)
-                    wrong[chunk] &= ~forgiven
-                if not wrong[chunk].any():
+                    wrong &= ~forgiven
+                if not wrong.any():
                     break
-            else:
-                return wrong[: first + _CHUNK]
-        return wrong
+            masks.append(wrong[::2] | wrong[1::2] if want.dtype.kind == "c" else wrong)
+            if wrong.any():
+                break
+        return np.concatenate(masks)
+
+    def _bands(
+        self, questions: Questions, expected: Outcome, output: int, at: Array
+    ) -> Iterator[Band]:
+        """Made one at a time, since the first often forgives all that differs."""
+        name, tensor = self.names(expected)[output], expected.outputs[output]
+        if not is_inexact(tensor.dtype):
+            return
+        if bands := self.rule.bands.get(name):
+            yield from _by_parts(bands(questions.case, self._by_name(expected), at, self.profile))
+        selection = Selection(questions, self.profile, output, name, tensor, at)
+        for tolerance in self.rule.tolerances:
+            yield from tolerance.bands(selection)
+
+
+def _by_parts(bands: Iterable[Band]) -> Iterator[Band]:
+    for band in bands:
+        if np.iscomplexobj(band.low):
+            nan = np.repeat(np.broadcast_to(band.nan, band.low.shape), 2)
+            band = Band(band.allowance, parts(band.low), parts(band.high), nan)
+        yield band
 
 
 def differing(want: Array, got: Array) -> Array:

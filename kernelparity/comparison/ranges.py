@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule, band_around
+from kernelparity.comparison.intervals import band_around
+from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule
 from kernelparity.core.arguments import ragged_range_rows
 from kernelparity.core.cases import Array, Case, Outcome, Profile
 from kernelparity.core.floats import flush, is_subnormal, quantum

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule, band_around
+from kernelparity.comparison.intervals import band_around
+from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule
 from kernelparity.core.cases import Array, Case, Profile
 from kernelparity.core.floats import flush, is_subnormal, quantum
 

@@ -29,8 +29,8 @@ _BYTES_PER_ELEMENT = 8
 
 
 def function_name(op: str) -> str:
-    """The Python function for an op: `DenseBincount` is `dense_bincount`."""
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", op).lower()
+    """The Python function for an op: `DenseBincount` is `dense_bincount`, `Conv2D` is `conv2d`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])", "_", op).lower()
 
 
 def dtype_name(dtype: np.dtype[Any]) -> str:

@@ -3,6 +3,7 @@
 A vector is also a request of the protocol, so a port's replies to a vector file are its answers.
 """
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -12,9 +13,14 @@ import numpy as np
 from msgspec import Struct
 
 from kernelparity.comparison.comparator import Comparator
-from kernelparity.core.cases import Case, Outcome, Profile, Tier
+from kernelparity.comparison.questions import Questions
+from kernelparity.comparison.rule import Allowance, Band, Rule, Selection, Tolerance
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.core.cases import Array, Case, Outcome, Profile, Tier
 from kernelparity.core.encoding import Tensor, decode_tensor, encode_tensor
+from kernelparity.core.floats import parts
 from kernelparity.formats.reading import MIB, blaming, check_format, open_unpacked
+from kernelparity.ops.record import Op
 from kernelparity.protocol.messages import Request
 from kernelparity.reports.model import Identity
 
@@ -25,7 +31,8 @@ MAX_LINE_MIB = 1024
 class Interval(Struct, frozen=True):
     """For each float of output number `output`: what the allowance accepts, -0 being below +0.
 
-    NaN bounds accept no number. `nan` marks the elements that may be NaN.
+    NaN bounds accept no number. `nan` marks the elements that may be NaN. For a complex output
+    the three have a further last axis, for the real and the imaginary part.
     """
 
     allowance: str
@@ -36,12 +43,16 @@ class Interval(Struct, frozen=True):
 
 
 class Accepted(Struct, frozen=True, omit_defaults=True):
-    """An acceptable outcome. An element may equal that of `outputs`, or lie in any interval."""
+    """An acceptable outcome. An element may equal that of `outputs`, or lie in any interval.
+
+    `unexpressed` names allowances that accept further values, which no interval can describe.
+    """
 
     status: Literal["ok", "rejected"]
     outputs: list[Tensor] = []
     intervals: list[Interval] = []
     allowance: str = ""
+    unexpressed: list[str] = []
 
 
 class Origin(Struct, frozen=True):
@@ -73,24 +84,85 @@ def accepted_of(
     if outcome.status != "ok":
         return Accepted("rejected", allowance=allowance)
     intervals = [
-        Interval(
-            band.allowance.name,
-            index,
-            *(
-                encode_tensor(np.broadcast_to(part, tensor.size).reshape(tensor.shape))
-                for part in (band.low, band.high, band.nan)
-            ),
-        )
+        _interval_of(band, index, tensor)
         for index, tensor in enumerate(outcome.outputs)
         if tensor.size
         for band in comparator.bands(case, outcome, index, np.arange(tensor.size))
         if np.any(band.nan) or not np.isnan(band.low).all()
     ]
-    return Accepted("ok", list(map(encode_tensor, outcome.outputs)), intervals, allowance)
+    rule = comparator.rule
+    unexpressed = [order.allowance.name for order in rule.reorderings if order.applies(case)]
+    unexpressed += [check.allowance.name for check in rule.checks]
+    outputs = list(map(encode_tensor, outcome.outputs))
+    return Accepted("ok", outputs, intervals, allowance, unexpressed)
+
+
+def _interval_of(band: Band, output: int, tensor: Array) -> Interval:
+    shape = (*tensor.shape, 2) if tensor.dtype.kind == "c" else tensor.shape
+    fields = (np.broadcast_to(each, math.prod(shape)) for each in (band.low, band.high, band.nan))
+    return Interval(band.allowance.name, output, *(encode_tensor(f.reshape(shape)) for f in fields))
 
 
 def expected_of(vector: Vector) -> Outcome:
-    return Outcome(vector.expected.status, tuple(map(decode_tensor, vector.expected.outputs)))
+    return _outcome_of(vector.expected)
+
+
+def _outcome_of(accepted: Accepted) -> Outcome:
+    return Outcome(accepted.status, tuple(map(decode_tensor, accepted.outputs)))
+
+
+def comparator_of(vector: Vector, op: Op, capabilities: Capabilities) -> Comparator:
+    """Judges by the vector's own intervals and alternatives, so it needs no oracle.
+
+    What intervals cannot express comes from the op's rule. Raises ValueError for a damaged vector.
+    """
+    rule = Rule(
+        op.rule.allowances,
+        tolerances=[_Stored(vector)],
+        reorderings=op.rule.reorderings,
+        checks=op.rule.checks,
+    )
+    return Comparator(rule, op.outputs, vector.origin.profile, capabilities)
+
+
+class _Stored(Tolerance):
+    def __init__(self, vector: Vector) -> None:
+        self._expected = _bands_of(vector.expected)
+        self._alternatives = [
+            (Allowance(accepted.allowance, ""), _outcome_of(accepted), _bands_of(accepted))
+            for accepted in vector.alternatives
+        ]
+
+    def alternatives(
+        self, questions: Questions, profile: Profile
+    ) -> Iterator[tuple[Allowance, Outcome]]:
+        return ((allowance, outcome) for allowance, outcome, _ in self._alternatives)
+
+    def bands(self, selection: Selection) -> Iterator[Band]:
+        stored = self._expected
+        for _, outcome, bands in self._alternatives:
+            if any(tensor is selection.tensor for tensor in outcome.outputs):
+                stored = bands
+        for output, band in stored:
+            if output == selection.output:
+                rows = (
+                    f.reshape(selection.tensor.size, -1) for f in (band.low, band.high, band.nan)
+                )
+                yield Band(band.allowance, *(row[selection.at].ravel() for row in rows))
+
+
+def _bands_of(accepted: Accepted) -> list[tuple[int, Band]]:
+    """Each interval as a band over a whole output, after that output's number."""
+    outputs, bands = _outcome_of(accepted).outputs, []
+    for interval in accepted.intervals:
+        fields = [decode_tensor(each) for each in (interval.low, interval.high, interval.nan)]
+        floats = parts(outputs[interval.output]) if 0 <= interval.output < len(outputs) else None
+        if floats is None or [(field.dtype, field.size) for field in fields] != [
+            (dtype, floats.size) for dtype in (floats.dtype, floats.dtype, bool)
+        ]:
+            raise ValueError(f"an interval does not fit output {interval.output}. Export it again")
+        bands.append((interval.output, Band(Allowance(interval.allowance, ""), *fields)))
+    return bands
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,12 @@
 """What a file needs to add an op. See docs/adding-an-op.md."""
 
+from kernelparity.comparison.accumulation import accumulated
+from kernelparity.comparison.checks import checked_by
+from kernelparity.comparison.elementwise import close, ulps
+from kernelparity.comparison.ordering import any_order
+from kernelparity.comparison.products import accumulated_product
 from kernelparity.comparison.rule import Allowance, Band, Rule, within_ulps
+from kernelparity.comparison.subnormals import subnormals
 from kernelparity.core.cases import Case, Outcome
 from kernelparity.generation.draw import Draw, grid
 from kernelparity.generation.numbers import numbers
@@ -18,10 +24,17 @@ __all__ = [
     "Outcome",
     "Quirk",
     "Rule",
+    "accumulated",
+    "accumulated_product",
+    "any_order",
     "boundaries",
+    "checked_by",
+    "close",
     "grid",
     "numbers",
     "row_splits",
+    "subnormals",
     "texts",
+    "ulps",
     "within_ulps",
 ]

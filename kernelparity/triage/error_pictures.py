@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from kernelparity.core.cases import Array, dtype_name
-from kernelparity.core.floats import ulp_distance
+from kernelparity.core.dtypes import float_info, is_inexact
+from kernelparity.core.floats import parts, ulp_distance
 from kernelparity.reports.model import ULP_BUCKETS, ErrorCell, ErrorMap, UlpHistogram
 from kernelparity.triage.trials import Trial
 
@@ -23,16 +24,16 @@ class ErrorPictures:
         self._maps: dict[str, _Map] = {}
 
     def add(self, trial: Trial) -> None:
-        """Outputs after the one at fault were not compared, and are left out."""
+        """A complex element counts as its worse part."""
         verdict, question = trial.verdict, trial.question
         if verdict.kind not in (None, "value") or trial.actual.status != question.expected.status:
             return
         if not verdict.measured:
             return
         deviations = {deviation.output: deviation for deviation in verdict.deviations}
-        compared = None if verdict.output is None else verdict.output + 1
-        for index, want in enumerate(question.expected.outputs[:compared]):
-            if want.dtype.kind != "f" or not want.size:
+        uncompared = {wrong.output for wrong in verdict.wrong_outputs if wrong.kind != "value"}
+        for index, want in enumerate(question.expected.outputs):
+            if not is_inexact(want.dtype) or not want.size or index in uncompared:
                 continue
             at = buckets = np.empty(0, np.intp)
             wrong = np.empty(0, bool)
@@ -40,10 +41,9 @@ class ErrorPictures:
                 at, wrong = deviation.at, deviation.wrong
                 buckets = _buckets(want.ravel()[at], trial.actual.outputs[index].ravel()[at])
             self._count(want, buckets, wrong)
-            if axes := question.op.rule.error_axes:
-                self._map(want.dtype, axes(question.case)).add(
-                    axes(question.case), at, buckets, wrong
-                )
+            if error_axes := question.op.rule.error_axes:
+                axes = error_axes(question.case)
+                self._map(want.dtype, axes).add(axes, at, buckets, wrong)
 
     def _count(self, want: Array, buckets: Array, wrong: Array) -> None:
         counts = self._counts.setdefault(dtype_name(want.dtype), np.zeros((2, _BUCKETS), np.int64))
@@ -67,15 +67,18 @@ class ErrorPictures:
 
 
 def _buckets(want: Array, got: Array) -> Array:
+    count, want, got = want.size, parts(want), parts(got)
     buckets = np.searchsorted(_BOUNDS, ulp_distance(want, got))
-    return np.where(np.isnan(want) | np.isnan(got), _BUCKETS - 1, buckets)
+    buckets[np.isnan(want) | np.isnan(got)] = _BUCKETS - 1
+    buckets[np.isnan(want) & np.isnan(got)] = 0
+    return np.asarray(buckets.reshape(count, -1).max(axis=1))
 
 
 class _Map:
     """Squares over the exponent fields of two floats, with a border for the fields' two ends."""
 
     def __init__(self, dtype: np.dtype[Any], labels: list[str]) -> None:
-        self._limits, self._labels = np.finfo(dtype), labels
+        self._limits, self._labels = float_info(dtype), labels
         fields = np.arange(2**self._limits.nexp)
         self._step = len(fields) // _SQUARES
         self._square_of_field = (fields - 1) // self._step + 1

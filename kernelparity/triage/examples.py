@@ -1,11 +1,15 @@
 """A failing trial as the report shows it: a window on each tensor, round the first difference."""
 
+from contextlib import suppress
+
 import numpy as np
 from msgspec.structs import replace
 
+from kernelparity.comparison.questions import OracleFailed
 from kernelparity.core.cases import Array, Outcome, dtype_name, string_array
+from kernelparity.core.dtypes import is_float, is_inexact
 from kernelparity.core.encoding import encode_tensor
-from kernelparity.core.floats import from_ordinal, ordinal, ulp_distance
+from kernelparity.core.floats import from_ordinal, ordinal, parts, ulp_distance
 from kernelparity.core.notation import format_call, format_tensor, format_value
 from kernelparity.reports.model import Answer, Example, Window
 from kernelparity.triage.trials import Trial
@@ -27,10 +31,10 @@ def example_of(trial: Trial) -> Example:
         ],
         layout=question.case.layout,
         elements=question.case.elements,
-        expected=_answer(trial, question.expected, focus),
-        actual=_answer(trial, trial.actual, focus),
-        difference=_difference(trial),
-        wrong_elements=wrong_at.size,
+        expected=_answer(trial, question.expected),
+        actual=_answer(trial, trial.actual),
+        difference=_difference(trial) + _other_wrong_outputs(trial),
+        wrong_elements=sum(int(each.wrong.sum()) for each in trial.verdict.deviations),
         max_ulp=max_ulp(trial),
     )
 
@@ -39,8 +43,8 @@ def max_ulp(trial: Trial) -> int | None:
     """The largest distance among the wrong floats, leaving out NaN."""
     if trial.verdict.kind != "value":
         return None
-    want, got = (tensor.ravel()[trial.verdict.wrong_at] for tensor in _at_fault(trial))
-    if want.dtype.kind != "f" or not (numbers := ~(np.isnan(want) | np.isnan(got))).any():
+    want, got = (parts(tensor.ravel()[trial.verdict.wrong_at]) for tensor in _at_fault(trial))
+    if not is_float(want.dtype) or not (numbers := ~(np.isnan(want) | np.isnan(got))).any():
         return None
     return int(ulp_distance(want[numbers], got[numbers]).max())
 
@@ -69,21 +73,20 @@ def describe(outcome: Outcome) -> str:
     return f"{outcome.status}: {outcome.message}" if outcome.message else outcome.status
 
 
-def _answer(trial: Trial, outcome: Outcome, focus: int) -> Answer:
+def _answer(trial: Trial, outcome: Outcome) -> Answer:
     names = trial.comparator.names(
         trial.question.expected if trial.question.expected.outputs else outcome
     )
     windows = []
     for index, (name, tensor) in enumerate(zip(names, outcome.outputs, strict=False)):
-        at_fault = index == trial.verdict.output
-        window = _window(name, tensor, focus if at_fault else 0)
+        wrong_at = trial.verdict.wrong_in(index)
+        window = _window(name, tensor, int(wrong_at[0]) if wrong_at.size else 0)
         shown = window.start + np.arange(window.values.shape[0])
-        if at_fault:
-            wrong = np.flatnonzero(np.isin(shown, trial.verdict.wrong_at[:_WINDOW]))
-            window = replace(window, wrong=wrong.tolist())
-        if outcome is trial.question.expected and tensor.dtype.kind == "f" and shown.size:
-            low, high = map(encode_tensor, _accepted(trial, index, shown))
-            window = replace(window, low=low, high=high)
+        window = replace(window, wrong=np.flatnonzero(np.isin(shown, wrong_at[:_WINDOW])).tolist())
+        if outcome is trial.question.expected and is_inexact(tensor.dtype) and shown.size:
+            with suppress(OracleFailed):  # the window then shows no accepted range
+                low, high = map(encode_tensor, _accepted(trial, index, shown))
+                window = replace(window, low=low, high=high)
         windows.append(window)
     return Answer(
         status=outcome.status,
@@ -97,13 +100,22 @@ def _answer(trial: Trial, outcome: Outcome, focus: int) -> Answer:
 def _accepted(trial: Trial, output: int, at: Array) -> tuple[Array, Array]:
     """The least and the greatest value that any allowance accepts."""
     case, expected = trial.question.case, trial.question.expected
-    values = expected.outputs[output].ravel()[at]
+    tensor = expected.outputs[output]
+    values = parts(tensor.ravel()[at])
     low = high = ordinal(values)
     for band in trial.comparator.bands(case, expected, output, at):
         absent = np.isnan(band.low) | np.isnan(values)
         low = np.where(absent, low, np.minimum(low, ordinal(band.low)))
         high = np.where(absent, high, np.maximum(high, ordinal(band.high)))
-    return from_ordinal(low, values.dtype), from_ordinal(high, values.dtype)
+    least, greatest = (from_ordinal(end, values.dtype).view(tensor.dtype) for end in (low, high))
+    return least, greatest
+
+
+def _other_wrong_outputs(trial: Trial) -> str:
+    names = trial.comparator.names(trial.question.expected)
+    others = [names[wrong.output] for wrong in trial.verdict.wrong_outputs[1:]]
+    listed = ", ".join(others[:4]) + (", ..." if others[4:] else "")
+    return f"; also wrong: {listed}" if others else ""
 
 
 def _difference(trial: Trial) -> str:
