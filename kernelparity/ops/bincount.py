@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from kernelparity.comparison.sums import sum_rule
 from kernelparity.core.arguments import NUMBER_DTYPES
 from kernelparity.core.cases import VIEWS, Case
 from kernelparity.core.regions import Regions, shape_regions
 from kernelparity.generation.draw import Draw, Pins
 from kernelparity.ops import bin_sweeps, binning
 from kernelparity.ops.bin_regions import bin_regions, output_size
+from kernelparity.ops.bin_rule import sum_rule
 from kernelparity.ops.bin_sweeps import BOTH, base_grid
 from kernelparity.ops.record import Op
 

@@ -9,7 +9,6 @@ from functools import partial
 
 import numpy as np
 
-from kernelparity.comparison.magnitudes import MAGNITUDE_RULE
 from kernelparity.core.arguments import COMPLEX_DTYPES
 from kernelparity.core.cases import VIEWS, Array, Case
 from kernelparity.core.floats import is_subnormal
@@ -30,6 +29,7 @@ from kernelparity.generation.sizes import (
     PAST_LARGE_GROUPS,
     boundaries,
 )
+from kernelparity.ops.complex_abs_rule import MAGNITUDE_RULE
 from kernelparity.ops.record import Op, Quirk
 
 Parts = tuple[Array, Array]

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from kernelparity.comparison.sums import sum_rule
 from kernelparity.core.arguments import INDEX_DTYPES, NUMBER_DTYPES
 from kernelparity.core.cases import VIEWS, Case
 from kernelparity.core.regions import Regions, dtype_regions, ladder, shape_regions
@@ -13,6 +12,7 @@ from kernelparity.generation.draw import PLACES, Draw, Pins, PreferredDtype, gri
 from kernelparity.generation.sizes import MILESTONES, PAST_SMALL_GROUPS, boundaries
 from kernelparity.ops import bin_sweeps, binning
 from kernelparity.ops.bin_regions import bin_regions, output_size
+from kernelparity.ops.bin_rule import sum_rule
 from kernelparity.ops.bin_sweeps import BOTH, base_grid
 from kernelparity.ops.record import Op, Quirk
 

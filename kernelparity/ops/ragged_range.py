@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kernelparity.comparison.ranges import RANGE_RULE, columns, meets_subnormals, unflushed_lengths
 from kernelparity.core.arguments import INDEX_DTYPES, NUMBER_DTYPES
 from kernelparity.core.cases import Array, Case, Outcome
 from kernelparity.core.regions import Rows
@@ -25,6 +24,7 @@ from kernelparity.ops.range_rows import (
     Style,
     range_case,
 )
+from kernelparity.ops.range_rule import RANGE_RULE, columns, meets_subnormals, unflushed_lengths
 from kernelparity.ops.record import Op
 from kernelparity.reference.ragged_range import row_lengths
 

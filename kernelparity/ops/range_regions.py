@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kernelparity.comparison.ranges import columns, meets_subnormals, unflushed_lengths
 from kernelparity.core.arguments import INDEX_DTYPES, NUMBER_DTYPES
 from kernelparity.core.cases import Array, Case
 from kernelparity.core.regions import Regions, dtype_regions, ladder, one_of
+from kernelparity.ops.range_rule import columns, meets_subnormals, unflushed_lengths
 from kernelparity.reference.ragged_range import row_lengths
 
 
