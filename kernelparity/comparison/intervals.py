@@ -8,7 +8,22 @@ import numpy as np
 from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Selection
 from kernelparity.core.cases import Array, Profile
 from kernelparity.core.dtypes import float_info
-from kernelparity.core.floats import is_flushed, two_sum, ulp_size, widen
+from kernelparity.core.floats import is_flushed, two_sum, ulp_size, unit_roundoff, widen
+
+
+def roundoff_by_any_width(dtype: np.dtype[Any]) -> float:
+    """The relative error of one rounding, which may pass through a wider float on its way.
+
+    The closest such float, x87's, has 11 more bits than float64. The rest of the margin covers the
+    rounding of a bound itself.
+    """
+    return unit_roundoff(dtype) * (1 + 2.0**-10)
+
+
+def never_rounds(reach: Array, step: Array, dtype: np.dtype[Any]) -> Array:
+    """Whether each multiple of `step` up to `reach` is a float of `dtype`."""
+    # A reach of 2^53 steps may itself have been rounded down.
+    return np.asarray((reach <= step / unit_roundoff(dtype)) & (reach < step * 2.0**53))
 
 
 def band_around(
@@ -33,9 +48,9 @@ def band_around(
 def _rounded_up(first: Array, second: Any, exponent: Any, dtype: np.dtype[Any]) -> Array:
     """The least float of `dtype` that is not below the scaled sum, nor minus infinity."""
     total, lost = two_sum(first, second)
-    total = np.ldexp(total, exponent)
-    nearest = total.astype(dtype)
-    is_below = (nearest < total) | ((nearest == total) & (lost > 0))
+    nearest = np.ldexp(total, exponent).astype(dtype)
+    unscaled = np.ldexp(widen(nearest), np.negative(exponent))
+    is_below = (unscaled < total) | ((unscaled == total) & (lost > 0))
     bound = np.where(is_below, np.nextafter(nearest, dtype.type(np.inf)), nearest)
     # A band that reaches zero holds both zeros.
     bound = np.where(bound == 0, dtype.type(-0.0), bound)

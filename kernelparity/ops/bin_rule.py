@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from kernelparity.comparison.intervals import band_around
+from kernelparity.comparison.intervals import band_around, never_rounds, roundoff_by_any_width
 from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule
 from kernelparity.core.cases import Array, Case, Profile
-from kernelparity.core.floats import flush, is_subnormal, quantum
+from kernelparity.core.floats import flush, is_subnormal, quantum, unit_roundoff, widen
 
 SUM_ORDER = Allowance(
     "sum-order",
@@ -49,20 +49,30 @@ class _Sums:
     def __init__(self, terms: Array, places: Array, expected: Array, profile: Profile) -> None:
         self._places, self._expected, self._terms = places, expected, terms
         self._limits = limits = np.finfo(terms.dtype)
-        wide = np.where(np.isfinite(terms), terms, 0).astype(np.longdouble)
-        self._gains = self._per_bin(np.add, np.maximum(wide, 0), 0)
-        self._losses = self._per_bin(np.add, np.maximum(-wide, 0), 0)
+        wide = widen(np.where(np.isfinite(terms), terms, 0))
+        # Each bin's sums are in units of 2^exponent, so that none of them overflows.
+        self._exponent = np.frexp(self._per_bin(np.maximum, np.abs(wide), 0))[1]
+        scaled = np.ldexp(wide, -self._exponent[places])
+        self._tiny = np.ldexp(float(limits.tiny), -self._exponent)
+        self._gains = self._per_bin(np.add, np.maximum(scaled, 0), 0)
+        self._losses = self._per_bin(np.add, np.maximum(-scaled, 0), 0)
+        # Rounded to the last digit of a number above the bin's magnitude, the terms add up exactly.
+        # What that leaves of them is summed apart (Rump, Ogita and Oishi, 2008).
+        above = np.ldexp(2.0, np.frexp(self._gains + self._losses)[1])[places]
+        leading = (above + scaled) - above
+        self._sum = self._per_bin(np.add, leading, 0)
+        self._residual = self._per_bin(np.add, scaled - leading, 0)
         self._count = self._per_bin(np.add, (terms != 0).astype(np.int64), 0)
-        step = self._per_bin(np.minimum, quantum(terms), np.inf).astype(np.longdouble)
+        step = self._per_bin(np.minimum, quantum(terms), np.inf)
         self._can_underflow = step < limits.tiny
         # Every partial sum is a multiple of `step` between -losses and gains.
-        exact = np.maximum(self._gains, self._losses) <= step * 2.0 ** (limits.nmant + 1)
+        reach = np.maximum(self._gains, self._losses)
+        exact = never_rounds(reach, np.ldexp(step, -self._exponent), terms.dtype)
         # Each of the n-1 additions errs by at most u times the sum of the magnitudes, in any order
-        # (Jeannerod and Rump, 2013). Our own wide sums need the same term.
-        unit = limits.eps / 2 + np.finfo(np.longdouble).eps
+        # (Jeannerod and Rump, 2013).
+        self._unit = roundoff_by_any_width(terms.dtype)
         additions = np.maximum(self._count - 1, 0)
-        self._radius = np.where(exact, 0, additions * unit * (self._gains + self._losses))
-        self._unit = unit
+        self._radius = np.where(exact, 0, additions * self._unit * (self._gains + self._losses))
         # Two terms have one order. Only a wider accumulator, rounding twice, can change their sum.
         self._has_leeway = self._count > (2 if profile == "strict" else 1)
 
@@ -77,17 +87,22 @@ class _Sums:
     def _may_overflow(self, total: Array, on_that_side: Array) -> Array:
         """Terms of the other sign only bring a partial sum back."""
         additions = np.maximum(self._per_bin(np.add, on_that_side.astype(np.int64), 0) - 1, 0)
-        return np.asarray(total * (1 + additions * self._unit) > self._limits.max)
+        error = additions * (self._unit + unit_roundoff(total.dtype))  # the port's, and ours
+        return np.asarray(np.ldexp(total + total * error, self._exponent) > self._limits.max)
+
+    def _around(self, allowance: Allowance, flushes: Array) -> Band:
+        """Each step that is flushed loses less than the smallest normal number."""
+        radius, dtype = self._radius + flushes * self._tiny, self._expected.dtype
+        return band_around(
+            allowance, self._sum, radius, dtype, residual=self._residual, exponent=self._exponent
+        )
 
     def bands(self, allowance: Allowance) -> Iterator[Band]:
-        dtype = self._expected.dtype
         has_nan = self._holds(np.isnan(self._terms))
         has_top, has_bottom = (self._holds(self._terms == end) for end in (np.inf, -np.inf))
         finite = ~(has_nan | has_top | has_bottom)
-        # Any partial sum that is flushed loses less than the smallest normal number.
         flushed = np.where(self._can_underflow & (self._count > 2), self._count - 1, 0)
-        radius = self._radius + flushed * np.longdouble(self._limits.tiny)
-        band = band_around(allowance, self._gains - self._losses, radius, dtype)
+        band = self._around(allowance, flushed)
         # A sum starts at +0, so only flushing can make it -0.
         low = np.where((band.low == 0) & ~self._can_underflow, np.abs(band.low), band.low)
         strictly_flushed = (self._count <= 2) & is_subnormal(low)
@@ -109,6 +124,4 @@ class _Sums:
         finite = ~self._holds(~np.isfinite(self._terms))
         # A lone subnormal is kept or it is not. Among several, each step may keep or flush.
         steps = np.where(self._count > 1, self._count, 0)
-        radius = self._radius + steps * np.longdouble(self._limits.tiny)
-        band = band_around(SUBNORMALS, self._gains - self._losses, radius, self._expected.dtype)
-        yield band.only(finite & self._can_underflow)
+        yield self._around(SUBNORMALS, steps).only(finite & self._can_underflow)

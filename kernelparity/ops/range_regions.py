@@ -50,10 +50,17 @@ def case_regions(case: Case) -> Regions:
 
 def row_regions(start: Array, limit: Array, delta: Array) -> dict[str, Array]:
     is_float, table = start.dtype.kind == "f", np.stack([start, limit, delta])
-    wide, never = table.astype(np.longdouble), np.zeros(start.size, bool)
+    wide, never = table.astype(np.float64), np.zeros(start.size, bool)
     lengths = np.where(delta == 0, 0, row_lengths(start, limit, delta)).astype(float)
     countable, finite = np.isfinite(lengths), np.isfinite(wide).all(axis=0)
-    span, reach = wide[1] - wide[0], np.abs(wide).max(axis=0)
+    # float64 drops the last digits of a large integer, so those are looked at as integers.
+    low, high = (
+        end(start, limit).astype(float if is_float else np.uint64)
+        for end in (np.minimum, np.maximum)
+    )
+    distance = high - low
+    dropped = never if is_float else (np.abs(wide) >= 2.0**53) & (table % 2**11 != 0)
+    span, reach = np.where(limit < start, -1.0, 1.0) * distance, np.abs(wide).max(axis=0)
     steps, largest = np.abs(span / wide[2]), (np.finfo if is_float else np.iinfo)(start.dtype).max
     whole_steps = np.abs(steps - np.rint(steps)) < 0.01
     filled = countable & (lengths > 0)
@@ -71,10 +78,10 @@ def row_regions(start: Array, limit: Array, delta: Array) -> dict[str, Array]:
         "rows by kind: a step longer than the span": filled & (steps < 1),
         "numbers: a fractional input": finite & (wide != np.trunc(wide)).any(axis=0),
         "numbers: an input that float32 cannot hold": finite
-        & (table.astype("f4") != wide).any(axis=0),
+        & ((table.astype("f4") != wide) | dropped).any(axis=0),
         "numbers: an infinite input": np.isinf(wide).any(axis=0),
         "numbers: a subnormal": meets_subnormals(start, limit, delta) if is_float else never,
-        "numbers: a span that overflows the dtype": finite & (np.abs(span) > largest),
+        "numbers: a span that overflows the dtype": finite & (distance > largest),
         **{
             f"numbers: an input of 2^{b} or more": finite & (reach >= 2.0**b)
             for b in (15, 23, 30, 52)

@@ -1,14 +1,15 @@
 """The rule for RaggedRange: lengths are exact, and float values may be rounded another way."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from kernelparity.comparison.intervals import band_around
+from kernelparity.comparison.intervals import band_around, never_rounds, roundoff_by_any_width
 from kernelparity.comparison.rule import SUBNORMALS, Allowance, Band, Outputs, Rule
 from kernelparity.core.arguments import ragged_range_rows
 from kernelparity.core.cases import Array, Case, Outcome, Profile
-from kernelparity.core.floats import flush, is_subnormal, quantum
+from kernelparity.core.floats import flush, is_subnormal, quantum, two_sum, widen
 
 RANGE_ROUNDING = Allowance(
     "range-rounding",
@@ -47,27 +48,38 @@ def _bands(case: Case, outputs: Outputs, at: Array, profile: Profile) -> Iterato
     splits, values = outputs.values()
     rows = np.searchsorted(splits, at, side="right") - 1
     starts, _, deltas = columns(case)
-    limits, index = np.finfo(values.dtype), at - splits[rows]
-    start, travelled = (
-        starts[rows].astype(np.longdouble),
-        index * deltas[rows].astype(np.longdouble),
+    tiny, index = float(np.finfo(values.dtype).tiny), at - splits[rows]
+    start, delta = widen(starts[rows]), np.where(index > 0, widen(deltas[rows]), 0)
+    # All that follows is in units of 2^exponent, so that nothing overflows.
+    exponent = np.frexp(np.maximum(np.abs(start), np.abs(delta)))[1]
+    step = np.minimum(quantum(starts), quantum(deltas))[rows]
+    start, delta, value, scaled_step = (
+        np.ldexp(each, -exponent) for each in (start, delta, widen(values[at]), step)
     )
-    exact = start + travelled
-    step = np.minimum(quantum(starts), quantum(deltas))[rows].astype(np.longdouble)
-    reach = np.maximum(np.maximum(np.abs(start), np.abs(exact)), np.abs(values[at]))
+    exact, residual = _exact_values(start, delta, index)
+    travelled = np.abs(index * delta)
+    reach = np.maximum(np.maximum(np.abs(start), np.abs(exact)), np.abs(value))
     # Each of the i additions errs by u times its result; a closed form rounds i and i*delta too.
-    unit = limits.eps / 2 + np.finfo(np.longdouble).eps
-    radius = unit * (index * reach + 2 * np.abs(travelled))
-    never_rounds = np.maximum(reach, np.abs(travelled)) <= step * 2.0 ** (limits.nmant + 1)
-    radius = np.where(never_rounds, 0, radius)
-    band, fine = band_around(RANGE_ROUNDING, exact, radius, values.dtype), step < limits.tiny
+    radius = roundoff_by_any_width(values.dtype) * (index * reach + 2 * travelled)
+    radius[never_rounds(np.maximum(reach, travelled), scaled_step, values.dtype)] = 0
+    around = partial(band_around, dtype=values.dtype, residual=residual, exponent=exponent)
+    band, fine = around(RANGE_ROUNDING, exact, radius), step < tiny
     # Additions that cancel give +0. Only a start of -0 is -0, and start + 0*delta turns it to +0.
     low = np.where((band.low == 0) & (index > 0), np.abs(band.low), band.low)
     low = np.where(index == 0, values[at], low)
     yield Band(RANGE_ROUNDING, low, band.high).only(~fine & ~np.isnan(band.low))
     # The start, and one value near zero, may each be flushed or kept.
-    lost = np.where((index > 0) | is_subnormal(values[at]), 2 * np.longdouble(limits.tiny), 0)
-    yield band_around(SUBNORMALS, exact, radius + lost, values.dtype).only(fine)
+    lost = np.where((index > 0) | is_subnormal(values[at]), 2 * tiny, 0)
+    yield around(SUBNORMALS, exact, radius + np.ldexp(lost, -exponent)).only(fine)
+
+
+def _exact_values(start: Array, delta: Array, index: Array) -> tuple[Array, Array]:
+    """start + index*delta, as the nearest float64 and the rest."""
+    # Veltkamp's split gives two halves of 26 bits, whose products with an index are exact.
+    spread = delta * (2.0**27 + 1)
+    leading = spread - (spread - delta)
+    total, lost = two_sum(start, index * leading)
+    return two_sum(total, lost + index * (delta - leading))
 
 
 def _alternatives(case: Case, profile: Profile) -> Iterator[tuple[Allowance, Outcome]]:
@@ -83,7 +95,7 @@ def _alternatives(case: Case, profile: Profile) -> Iterator[tuple[Allowance, Out
         counts = lengths.astype(np.int64)
         splits = np.concatenate([[0], np.cumsum(counts)])
         index = np.arange(splits[-1]) - np.repeat(splits[:-1], counts)
-        first, step = np.repeat(start, counts), np.repeat(delta, counts).astype(np.longdouble)
+        first, step = np.repeat(start, counts), widen(np.repeat(delta, counts))
         values = np.where(index == 0, first, first + index * step)  # a start of -0 is copied
         yield (
             SUBNORMALS,

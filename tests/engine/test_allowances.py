@@ -1,10 +1,15 @@
 """Each allowance, just inside and just outside. The expected answers are TensorFlow's."""
 
+import re
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import kernelparity
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Case, Outcome
 from kernelparity.core.floats import from_ordinal, ordinal
@@ -146,6 +151,61 @@ def test_a_range(judged, row, answer, strict, portable):
     case = Case(inputs, {"Tsplits": np.dtype("int64")})
     assert judged("RaggedRange", case, answer, "strict") == strict
     assert judged("RaggedRange", case, answer, "portable") == portable
+
+
+@pytest.mark.parametrize(
+    ("weights", "answer", "portable"),
+    [
+        # The bound is 2 * 2^-53 * 2e17 = 44.4, round the exact sum of 1, which float64 loses.
+        ((1e17, 1, -1e17), 45.4, "sum-order"),
+        ((1e17, 1, -1e17), 45.5, "value"),
+        ((1e17, 1, -1e17), -43.4, "sum-order"),
+        ((1e17, 1, -1e17), -43.5, "value"),
+        ((2**53, 1), 2**53 + 2, "sum-order"),
+        ((2**53, 1), 2**53 + 4, "value"),
+        ((2**52, 1), 2**52 + 2, "value"),
+        ((1.7e308, 1.7e308, -1.7e308), 1.7e308, "sum-order"),
+        ((1.7e308, 1.7e308, -1.7e308), 1.6e308, "value"),
+        ((5e-324,), 5e-324, "subnormals"),
+        ((5e-324,), 1e-323, "value"),
+    ],
+)
+def test_a_sum_in_float64(judged, weights, answer, portable):
+    inputs = np.zeros(len(weights), np.int32), np.array(1, np.int32), np.float64(weights)
+    case = Case(dict(zip(("arr", "size", "weights"), inputs, strict=True)))
+    assert judged("Bincount", case, lambda _: np.float64([answer]), "portable") == portable
+
+
+@pytest.mark.parametrize(
+    "row", [(0, 3, 0.1), (-1.7e308, -1e307, 1.1e307), (1e-290, 2e-290, 3e-292)]
+)
+def test_a_range_in_float64_ends_where_exact_fractions_say(judged, row):
+    case = Case(
+        dict(zip(("starts", "limits", "deltas"), np.float64(row)[:, None], strict=True)),
+        {"Tsplits": np.dtype("int64")},
+    )
+
+    def last_at_the_bound(values, further):
+        start, delta, index = Fraction(row[0]), Fraction(row[2]), values.size - 1
+        exact = start + index * delta
+        radius = (index * max(abs(start), abs(exact)) + 2 * index * delta) / 2**53
+        bound = exact + radius * (1 + Fraction(1, 1024))
+        last = np.float64([bound])
+        return np.append(values[:-1], steps(last, further - (Fraction(last[0]) > bound)))
+
+    for further, verdict in (0, "range-rounding"), (1, "value"):
+        assert (
+            judged("RaggedRange", case, partial(last_at_the_bound, further=further), "portable")
+            == verdict
+        )
+
+
+def test_no_source_needs_a_float_wider_than_float64():
+    """On Apple silicon and on Windows, NumPy's long double is a plain double."""
+    folders = [path.parent for path in Path(kernelparity.__file__).parent.glob("*/__init__.py")]
+    sources = {path: path.read_text("utf-8") for folder in folders for path in folder.rglob("*.py")}
+    assert len(sources) > 100
+    assert not [path for path, text in sources.items() if re.search("longdouble|float128", text)]
 
 
 def test_one_wrong_element_is_found_after_a_million_forgiven_ones(judged):
