@@ -1,14 +1,16 @@
 """A window on a tensor, laid out for reading, and the floats in which two windows differ."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from kernelparity.core.cases import Array
+from kernelparity.core.dtypes import is_inexact
 from kernelparity.core.encoding import decode_tensor
-from kernelparity.core.floats import ulp_distance
+from kernelparity.core.floats import parts, ulp_distance
 from kernelparity.core.notation import format_value
 from kernelparity.reports.model import Example, Window
 
@@ -77,27 +79,39 @@ def extent(window: Window) -> str:
 
 def differing_floats(example: Example) -> list[FloatPair]:
     """The first few wrong floats that both answers' windows hold."""
-    pairs = []
+    pairs: list[FloatPair] = []
     for expected, actual in zip(example.expected.outputs, example.actual.outputs, strict=False):
         ours, theirs = decode_tensor(expected.values).ravel(), decode_tensor(actual.values).ravel()
-        if ours.dtype.kind != "f" or (ours.dtype, expected.shape) != (theirs.dtype, actual.shape):
+        if not is_inexact(ours.dtype) or (ours.dtype, expected.shape) != (
+            theirs.dtype,
+            actual.shape,
+        ):
             continue
         wrong = {side.start + offset for side in (expected, actual) for offset in side.wrong}
         for index in sorted(wrong):
             here, there = index - expected.start, index - actual.start
             if here in range(ours.size) and there in range(theirs.size):
-                pairs.append(_pair(expected, here, ours[here], theirs[there]))
+                pairs += _pairs(expected, here, ours[here : here + 1], theirs[there : there + 1])
     return pairs[:_MOST_FLOATS]
 
 
-def _pair(window: Window, offset: int, expected: Any, actual: Any) -> FloatPair:
-    both: Array = np.array([expected, actual])
-    ulp = None if np.isnan(both).any() else int(ulp_distance(both[:1], both[1:])[0])
-    allowed = ""
-    if window.low and window.high:
-        low, high = (str(decode_tensor(end).flat[offset]) for end in (window.low, window.high))
-        allowed = f"only {low}" if low == high else f"{low} to {high}"
-    return FloatPair(_place(window, offset), _float(expected), _float(actual), ulp, allowed)
+def _pairs(window: Window, offset: int, expected: Array, actual: Array) -> Iterator[FloatPair]:
+    """One pair for a float element, and one for each part of a complex element."""
+    ends = [
+        parts(decode_tensor(end).ravel()[offset : offset + 1])
+        for end in (window.low, window.high)
+        if end
+    ]
+    for part, suffix in enumerate([".real", ".imag"] if expected.dtype.kind == "c" else [""]):
+        both = np.array([parts(expected)[part], parts(actual)[part]])
+        ulp = None if np.isnan(both).any() else int(ulp_distance(both[:1], both[1:])[0])
+        allowed = ""
+        if len(ends) == 2:
+            low, high = (format_value(end[part]) for end in ends)
+            allowed = f"only {low}" if low == high else f"{low} to {high}"
+        yield FloatPair(
+            _place(window, offset) + suffix, _float(both[0]), _float(both[1]), ulp, allowed
+        )
 
 
 def _place(window: Window, offset: int) -> str:
@@ -108,4 +122,5 @@ def _place(window: Window, offset: int) -> str:
 
 
 def _float(value: Any) -> Float:
-    return Float(str(value), f"0x{int(value.view(f'u{value.itemsize}')):0{2 * value.itemsize}x}")
+    bits = int(value.view(f"u{value.itemsize}"))
+    return Float(format_value(value), f"0x{bits:0{2 * value.itemsize}x}")

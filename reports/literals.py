@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 
 from kernelparity.core.cases import Array, dtype_name
+from kernelparity.core.dtypes import BFLOAT16, is_inexact
+from kernelparity.core.floats import parts
+from kernelparity.core.notation import format_value
 
 
 def tensor_source(tensor: Array) -> str:
@@ -30,20 +33,21 @@ def _empty_source(tensor: Array) -> str:
 def _array_source(tensor: Array) -> str:
     if tensor.dtype.kind == "O":
         return f"np.array({tensor.tolist()!r}, object)"
-    if tensor.dtype.kind not in "fc":
-        return f"np.array({tensor.tolist()!r}, np.{tensor.dtype})"
-    parts = tensor.ravel().view(tensor.real.dtype)
-    if all(map(_has_exact_literal, parts)):
-        return f"np.array({_nested(tensor)}, np.{tensor.dtype})"
-    words = ", ".join(f"{word:#x}" for word in parts.view(f"u{parts.itemsize}").tolist())
+    dtype = "tf.bfloat16.as_numpy_dtype" if tensor.dtype == BFLOAT16 else f"np.{tensor.dtype}"
+    if not is_inexact(tensor.dtype):
+        return f"np.array({tensor.tolist()!r}, {dtype})"
+    floats = parts(tensor)
+    if all(map(_has_exact_literal, floats)):
+        return f"np.array({_nested(tensor)}, {dtype})"
+    words = ", ".join(f"{word:#x}" for word in floats.view(f"u{floats.itemsize}").tolist())
     shaped = "" if tensor.ndim == 1 else f".reshape({tensor.shape})"
-    return f"np.array([{words}], np.uint{8 * parts.itemsize}).view(np.{tensor.dtype}){shaped}"
+    return f"np.array([{words}], np.uint{8 * floats.itemsize}).view({dtype}){shaped}"
 
 
 def _has_exact_literal(value: Any) -> bool:
     """False for a NaN with a sign or a payload, and for digits that round twice."""
     with np.errstate(invalid="ignore"):
-        return bool(type(value)(float(str(value))).tobytes() == value.tobytes())
+        return bool(type(value)(float(format_value(value))).tobytes() == value.tobytes())
 
 
 def _nested(values: Any) -> str:
@@ -55,4 +59,4 @@ def _nested(values: Any) -> str:
 
 
 def _float_source(value: Any) -> str:
-    return str(value).replace("inf", "np.inf").replace("nan", "np.nan")
+    return format_value(value).replace("inf", "np.inf").replace("nan", "np.nan")

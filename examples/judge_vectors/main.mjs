@@ -5,7 +5,7 @@
 //   kernelparity judge vectors.jsonl answers.jsonl        # optional: the full report
 //
 // Exits 0 if all that was compared matches, 1 if something does not, and 2 if the file is not a
-// whole export or nothing was compared.
+// whole export, nothing was compared, or only `kernelparity judge` can decide some answer.
 
 import { openSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -39,11 +39,15 @@ async function main() {
   if (!Object.values(tallies).some((tally) => tally.compared)) {
     throw new Error("Nothing was compared. Export ops and dtypes that the port has.");
   }
-  return Object.values(tallies).some((tally) => tally.wrong) ? 1 : 0;
+  if (Object.values(tallies).some((tally) => tally.wrong)) return 1;
+  if (Object.values(tallies).some((tally) => tally.undecided)) {
+    throw new Error("Some answers are undecided. Use --record, and then `kernelparity judge`.");
+  }
+  return 0;
 }
 
 // `notes` holds the ids of the vectors behind each kind of mismatch, allowance and skip.
-const emptyTally = () => ({ compared: 0, wrong: 0, tolerated: 0, skipped: 0, notes: {} });
+const emptyTally = () => ({ compared: 0, wrong: 0, tolerated: 0, skipped: 0, undecided: 0, notes: {} });
 
 function count(tally, vector, reply) {
   const note = (text) => (tally.notes[text] ??= []).push(vector.id);
@@ -53,10 +57,13 @@ function count(tally, vector, reply) {
     return;
   }
   tally.compared++;
-  const { kind, allowances } = judge(vector, reply);
+  const { kind, allowances, undecided } = judge(vector, reply);
   if (kind) {
     tally.wrong++;
     note(`WRONG (${kind})`);
+  } else if (undecided) {
+    tally.undecided++;
+    note(`UNDECIDED (${undecided.join(", ")})`);
   } else if (allowances.size) {
     tally.tolerated++;
     allowances.forEach((name) => note(`tolerated (${name})`));

@@ -12,6 +12,7 @@ const ARRAYS = {
   uint32: Uint32Array,
   uint64: BigUint64Array,
   float16: Uint16Array, // as bits
+  bfloat16: Uint16Array, // as bits
   float32: Float32Array,
   float64: Float64Array,
   complex64: Float32Array,

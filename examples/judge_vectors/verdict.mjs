@@ -4,31 +4,45 @@ import { bytesOf } from "./tensors.mjs";
 
 // Floats are judged by their bits, which keep the sign of zero. Past infinity's lie the NaNs.
 const HALF = { Words: Uint16Array, sign: 1n << 15n, infinity: 0x1fn << 10n };
+const BFLOAT = { Words: Uint16Array, sign: 1n << 15n, infinity: 0xffn << 7n };
 const SINGLE = { Words: Uint32Array, sign: 1n << 31n, infinity: 0xffn << 23n };
 const DOUBLE = { Words: BigUint64Array, sign: 1n << 63n, infinity: 0x7ffn << 52n };
-const FLOATS = { float16: HALF, float32: SINGLE, float64: DOUBLE, complex64: SINGLE, complex128: DOUBLE };
+const FLOATS = {
+  float16: HALF,
+  bfloat16: BFLOAT,
+  float32: SINGLE,
+  float64: DOUBLE,
+  complex64: SINGLE,
+  complex128: DOUBLE,
+};
 
-/** `{kind}` for a mismatch. For a match, `{allowances}`: the names of those that it needed. */
+/**
+ * `{kind}` for a mismatch. For a match, `{allowances}`: the names of those that it needed.
+ * `{undecided}` names the allowances that may accept the reply, but that a vector cannot express.
+ */
 export function judge(vector, reply) {
   if (reply.status === "crashed" || reply.status === "malformed") return { kind: reply.status };
   if (reply.mutated?.length) return { kind: "mutated" };
   const verdicts = [vector.expected, ...(vector.alternatives ?? [])].map((one) => compare(one, reply));
-  return verdicts.find((verdict) => !verdict.kind) ?? verdicts[0];
+  const first = (key) => verdicts.find((verdict) => verdict[key]);
+  return first("allowances") ?? first("undecided") ?? verdicts[0];
 }
 
-function compare({ status, outputs = [], intervals = [], allowance }, reply) {
+function compare({ status, outputs = [], intervals = [], allowance, unexpressed = [] }, reply) {
   if (status !== reply.status) return { kind: reply.status === "ok" ? "accepted" : "rejected" };
   if (outputs.length !== (reply.outputs ?? []).length) return { kind: "malformed" };
   const allowances = new Set(allowance ? [allowance] : []);
-  for (const [output, want] of outputs.entries()) {
+  const kinds = outputs.flatMap((want, output) => {
     const got = reply.outputs[output];
-    if (want.dtype !== got.dtype) return { kind: "dtype" };
-    if (`${want.shape}` !== `${got.shape}`) return { kind: "shape" };
-    if (want.data === got.data && `${want.lengths}` === `${got.lengths}`) continue;
+    if (want.dtype !== got.dtype) return ["dtype"];
+    if (`${want.shape}` !== `${got.shape}`) return ["shape"];
+    if (want.data === got.data && `${want.lengths}` === `${got.lengths}`) return [];
     const own = intervals.filter((interval) => interval.output === output);
-    if (!(want.dtype in FLOATS && floatsMatch(want, got, own, allowances))) return { kind: "value" };
-  }
-  return { allowances };
+    return want.dtype in FLOATS && floatsMatch(want, got, own, allowances) ? [] : ["value"];
+  });
+  if (!kinds.length) return { allowances };
+  if (unexpressed.length && kinds.every((kind) => kind === "value")) return { undecided: unexpressed };
+  return { kind: kinds[0] };
 }
 
 function floatsMatch(want, got, intervals, allowances) {

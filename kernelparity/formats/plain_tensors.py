@@ -13,12 +13,14 @@ import msgspec
 import numpy as np
 
 from kernelparity.core.cases import Array, dtype_name, fingerprint, string_array
+from kernelparity.core.dtypes import BOOL, COMPLEX, FLOATS, INTEGERS, STRING, is_float
 from kernelparity.core.encoding import Count, Tensor, decode_tensor, encode_tensor
 from kernelparity.core.notation import format_value
 from kernelparity.formats.reading import MAX_RANK, field
 
 _Shape = Annotated[list[Count], msgspec.Meta(max_length=MAX_RANK)]
 _NON_FINITE = re.compile(r"\s*[+-]?(nan|inf|infinity)\s*", re.IGNORECASE)
+_IMAGINARY_END = re.compile(r"(\d|\.|inf|nan)[ij]\)?\s*$", re.IGNORECASE)
 
 
 def declared_dtype(plain: Any) -> str | None:
@@ -28,11 +30,29 @@ def declared_dtype(plain: Any) -> str | None:
 def implied_dtype(plain: Any, dtypes: Sequence[str]) -> str:
     """TensorFlow's choice for bare values: the first dtype, of the right kind, that holds them."""
     values = _flatten(plain.get("values", []) if isinstance(plain, dict) else plain)[0]
-    whole = bool(values) and all(type(value) is int for value in values)
-    by_kind = sorted(dtypes, key=lambda dtype: dtype.startswith("int") != whole)
-    if whole and by_kind[0] == "int32" and "int64" in dtypes:
-        return "int32" if all(-(2**31) <= value < 2**31 for value in values) else "int64"
-    return by_kind[0]
+    kinds = _kinds_of(values)
+    chosen = next((dtype for kind in kinds for dtype in dtypes if dtype in kind), dtypes[0])
+    if kinds[0] is INTEGERS and chosen in INTEGERS:
+        holding = (d for d in dtypes if d in INTEGERS and _holds(d, min(values), max(values)))
+        return next(holding, chosen)
+    return chosen
+
+
+def _kinds_of(values: Sequence[Any]) -> list[Sequence[str]]:
+    """The groups of dtypes that bare values may stand for, the likeliest first."""
+    types = set(map(type, values))
+    if types == {bool}:
+        return [BOOL]
+    if types == {int}:
+        return [INTEGERS, FLOATS]
+    texts = [v for v in values if isinstance(v, str) and not _NON_FINITE.fullmatch(v)]
+    if texts and all(map(_IMAGINARY_END.search, texts)):
+        return [COMPLEX, STRING]
+    return [STRING, COMPLEX] if texts or dict in types else [FLOATS, COMPLEX]
+
+
+def _holds(dtype: str, least: int, greatest: int) -> bool:
+    return np.iinfo(dtype).min <= least and greatest <= np.iinfo(dtype).max
 
 
 def tensor_from_plain(plain: Any, dtype: str, *, implied: bool) -> Array:
@@ -93,7 +113,7 @@ def _number(value: Any, dtype: np.dtype[Any], implied: bool) -> Any:
         value = float(value)
     if type(value) not in (int, float) or dtype.kind == "b":
         raise ValueError(f"{value!r:.40} is no {dtype} value. Numbers go without quotes")
-    if dtype.kind == "f":
+    if is_float(dtype):
         return _float(value, dtype, implied)
     if not (np.iinfo(dtype).min <= value <= np.iinfo(dtype).max and value == int(value)):
         raise ValueError(f"{value!r:.40} is no {dtype} value")
@@ -121,8 +141,9 @@ def _float(value: float, dtype: np.dtype[Any], implied: bool) -> Any:
         return rounded
     if np.isinf(rounded) or rounded == 0:
         raise ValueError(f"{value!r:.40} is out of the range of {dtype}. Give a wider dtype")
-    if type(value) is int or (implied and float(str(rounded)) != value):
-        raise ValueError(f"{value!r:.40} would become {rounded!s} in {dtype}. Give the dtype meant")
+    digits = format_value(rounded)
+    if type(value) is int or (implied and float(digits) != value):
+        raise ValueError(f"{value!r:.40} would become {digits} in {dtype}. Give the dtype meant")
     return rounded
 
 
@@ -137,8 +158,8 @@ def tensor_to_plain(tensor: Array) -> dict[str, Any]:
     convert: Any = {
         "O": string_to_plain,
         "c": lambda value: format_value(value).strip("()"),
-        "f": lambda value: float(str(value)),
-    }.get(tensor.dtype.kind, lambda value: value.item())
+        "f": lambda value: float(format_value(value)),
+    }.get("f" if is_float(tensor.dtype) else tensor.dtype.kind, lambda value: value.item())
     values = [convert(value) for value in tensor.flat]
     plain = {"dtype": dtype, "values": values if tensor.ndim else values[0]}
     if tensor.ndim > 1:

@@ -44,6 +44,8 @@ AWKWARD = [
     np.array(0x7FF8000000000123, np.uint64).view(np.float64),
     np.float64([5e-324, 0.1]),
     np.float16([0.1, 65504]),
+    np.array([[0.1, -0.0, np.nan, 3.39e38, 1e-40]], "bfloat16"),
+    np.uint16([0xFF81]).view("bfloat16"),
     np.complex64([[complex(-0.0, np.inf), complex(np.nan, -0.0)]]),
     np.uint32([0x7F800001, 1]).view(np.complex64).reshape(()),
     np.array(complex(1e200, -0.0)),
