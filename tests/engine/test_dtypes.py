@@ -1,4 +1,4 @@
-"""Every dtype is generated, encoded and compared."""
+"""Every dtype is generated, encoded, compared, stored and shown."""
 
 import numpy as np
 import pytest
@@ -6,11 +6,19 @@ import pytest
 from kernelparity.comparison.comparator import differing
 from kernelparity.core import dtypes
 from kernelparity.core.capabilities import Capabilities
-from kernelparity.core.cases import Case, fingerprint
+from kernelparity.core.cases import Case, Outcome, fingerprint
 from kernelparity.core.encoding import DTYPES, decode_tensor, encode_tensor
+from kernelparity.core.notation import format_tensor
+from kernelparity.formats.npz import read_npz
+from kernelparity.formats.plain_tensors import implied_dtype, tensor_from_plain, tensor_to_plain
 from kernelparity.generation.draw import Draw
 from kernelparity.generation.numbers import STYLES, numbers
-from kernelparity.ops import Op
+from kernelparity.ops import Op, ulps
+from kernelparity.reports.elements import differing_floats
+from kernelparity.reports.model import ULP_BUCKETS
+from kernelparity.triage.error_pictures import ErrorPictures
+from kernelparity.triage.examples import example_of
+from kernelparity.triage.trials import Trial, ask
 
 NUMERIC = dtypes.NUMBERS + dtypes.BOOL
 IDENTITY = Op(name="Identity", inputs={"input": dtypes.ALL}, outputs=["output"], valid=None)
@@ -52,3 +60,57 @@ def test_tensorflow_gives_back_the_same_bits(worker, name):
 def test_any_nan_matches_any_other_but_zeros_keep_their_sign(name):
     want = np.array([np.nan, 0.0, 1, np.nan], name)
     assert differing(want, np.array([-np.nan, -0.0, 1, np.inf], name)).tolist() == [1, 3]
+
+
+@pytest.mark.parametrize("name", NUMERIC)
+def test_typed_and_saved_tensors_keep_their_bits(name, tmp_path):
+    values = drawn(name, "any magnitude")
+    plain = tensor_to_plain(values)
+    assert "values" in plain
+    assert fingerprint(tensor_from_plain(plain, name, implied=False)) == fingerprint(values)
+    np.savez(tmp_path / "case.npz", x=values)
+    assert fingerprint(read_npz(tmp_path / "case.npz")["x"]) == fingerprint(values)
+
+
+@pytest.mark.parametrize(
+    ("values", "name"),
+    [
+        ([1], "int32"),
+        ([2**40], "int64"),
+        ([2**63], "uint64"),
+        ([1, 0.5, "nan"], "float32"),
+        ([], "float32"),
+        ([True], "bool"),
+        (["3+4j"], "complex64"),
+        (["pi"], "string"),
+        ([{"hex": "ff"}], "string"),
+    ],
+)
+def test_bare_values_take_a_dtype_of_their_own_kind(values, name):
+    assert implied_dtype(values, dtypes.ALL) == name
+
+
+def test_bfloat16_is_written_with_the_fewest_digits():
+    values = np.array([1.1, -0.0, 3.39e38, np.nan], "bfloat16")
+    assert format_tensor(values) == "bfloat16[1.1, -0.0, 3.39e+38, nan]"
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "place", "bits", "allowed"),
+    [
+        ("bfloat16", 3.0625, "y[0]", "0x4044", "2.98 to 3.02"),
+        ("float16", 3 + 2.0**-7, "y[0]", "0x4204", "2.998 to 3.002"),
+        ("complex64", 3 + 2.0**-20, "y[0].real", "0x40400004", "2.9999998 to 3.0000002"),
+    ],
+)
+def test_a_report_shows_bits_and_distances(worker, name, answer, place, bits, allowed):
+    op = Op(name="Sqrt", inputs={"x": [name]}, outputs=["y"], valid=None, rule=ulps(1))
+    comparator = worker.oracle.comparator(op, "portable", Capabilities())
+    question = ask(worker.oracle, op, comparator, Case({"x": np.array([9], name)}))
+    trial = Trial(question, Outcome("ok", (np.array([answer], name),)), comparator)
+    pair = differing_floats(example_of(trial))[0]
+    assert (pair.place, pair.actual.bits, pair.ulp, pair.allowed) == (place, bits, 4, allowed)
+    pictures = ErrorPictures()
+    pictures.add(trial)
+    histogram = pictures.histograms(1)[name]
+    assert histogram.wrong.index(1) == ULP_BUCKETS.index(4)
