@@ -29,6 +29,7 @@ OracleName = Literal["tensorflow", "reference"]
 
 _TIMEOUT_SECONDS = 120
 _MEMORY_GIB = 16
+_MOST_VARIANT_ELEMENTS = 2**27
 # TensorFlow keeps a kernel of some 30 KB for each distinct value of an attribute.
 _MOST_GROWTH_BYTES = 2**28
 
@@ -70,9 +71,13 @@ class Oracle:
         """A comparator whose tolerances can put further questions to this oracle."""
         return replace(
             op.comparator(profile, capabilities),
-            oracle=lambda case: self.answer(op, case, int(op.output_size(case))),
+            oracle=partial(self._answer_variant, op),
             reference=partial(_ask_reference, op) if op in BUILT_IN_OPS else None,
         )
+
+    def _answer_variant(self, op: Op, case: Case) -> Outcome:
+        """A tolerance changes a case's values, and with them perhaps the size of its answer."""
+        return self.answer(op, case, int(np.fmin(op.output_size(case), _MOST_VARIANT_ELEMENTS)))
 
     def answer(self, op: Op, case: Case, answer_size: int) -> Outcome:
         self._collect()
