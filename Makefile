@@ -31,10 +31,9 @@ packaging: $(INSTALLED)
 signatures: $(INSTALLED)
 	$(BIN)/python -m kernelparity.oracle.registries
 
-# Records TensorFlow's answers again, for where TensorFlow is not installed.
+# Records TensorFlow's answers again, for where TensorFlow is not installed. OPS may name a few.
 vectors: $(INSTALLED)
-	$(BIN)/kernelparity export --oracle tensorflow --profile strict --cases 1200 \
-		--max-elements 160 --out oracle/vectors.jsonl.gz
+	$(BIN)/python -m kernelparity.runner.recording $(OPS)
 
 constraints: $(INSTALLED)
 	$(BIN)/pip freeze --exclude-editable > constraints.txt

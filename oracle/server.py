@@ -47,6 +47,9 @@ def _answer(tf: Any, request: Request) -> Reply:
         arrays = [np.asarray(r.numpy(), object if r.dtype == tf.string else None) for r in results]
     except tf.errors.InvalidArgumentError as error:
         return Reply(request.id, "rejected", message=_cause(printable(error.message)))
+    except (tf.errors.UnimplementedError, tf.errors.NotFoundError) as error:
+        # The call may well be valid, but the CPU has no kernel for it.
+        return Reply(request.id, "unsupported", message=_cause(printable(error.message)))
     except Exception as error:
         return Reply(request.id, "crashed", message=printable(f"{type(error).__name__}: {error}"))
     return Reply(request.id, "ok", [encode_tensor(array, copy=False) for array in arrays])

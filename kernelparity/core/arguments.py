@@ -1,6 +1,6 @@
 """The argument rules that the built-in kernels share: dtypes, shapes and the output limit.
 
-Nothing here reads a tensor's elements, so the rules also serve tensors that live on a device.
+The rules that take a `Shaped` read no elements, so they also serve tensors that live on a device.
 """
 
 import math
@@ -9,6 +9,9 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+from kernelparity.core.cases import string_array
+from kernelparity.core.dtypes import is_float, numpy_dtype
 
 INDEX_DTYPES = ("int32", "int64")
 NUMBER_DTYPES = ("int32", "int64", "float32", "float64")
@@ -26,6 +29,9 @@ class Shaped(Protocol):
 
 def as_tensor(name: str, value: Any, dtypes: Sequence[str]) -> NDArray[Any]:
     """An array keeps its dtype. Plain Python numbers take the first of `dtypes` that suits them."""
+    if "string" in dtypes and _holds_text(value):
+        strings, shape = as_strings(value, name)
+        return string_array(strings).reshape(shape)
     if isinstance(value, np.ndarray | np.generic):
         require_dtype(name, value, dtypes)
         return np.asarray(value, dtype=value.dtype.name)  # by name: in native byte order
@@ -34,17 +40,24 @@ def as_tensor(name: str, value: Any, dtypes: Sequence[str]) -> NDArray[Any]:
     except ValueError as error:
         raise ValueError(f"{name} must be rectangular: {error}") from None
     for dtype in dtypes:
-        if _suits(plain, np.dtype(dtype)):
+        if _suits(plain, numpy_dtype(dtype)):
             return plain.astype(dtype)
     raise ValueError(f"{name} must hold {' or '.join(dtypes)} values, not {value!r:.60}")
+
+
+def _holds_text(value: Any) -> bool:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.dtype.kind in "OSUT"
+    return any(isinstance(first, bytes | str) for first in np.asarray(value, object).flat[:1])
 
 
 def _suits(plain: NDArray[Any], dtype: np.dtype[Any]) -> bool:
     if plain.size == 0:
         return True
-    if plain.dtype.kind in "iu" and dtype.kind == "i":
+    if plain.dtype.kind in "iu" and dtype.kind in "iu":
         return bool(np.iinfo(dtype).min <= plain.min() and plain.max() <= np.iinfo(dtype).max)
-    return plain.dtype.kind in {"i": "", "f": "iuf", "c": "iufc"}[dtype.kind]
+    kind = "f" if is_float(dtype) else dtype.kind
+    return plain.dtype.kind in {"b": "b", "f": "iuf", "c": "iufc"}.get(kind, "")
 
 
 def as_tensors_of_one_dtype(dtypes: Sequence[str], **values: Any) -> list[NDArray[Any]]:
@@ -66,24 +79,24 @@ def as_complex(value: Any) -> NDArray[Any]:
     return as_tensor("x", value, COMPLEX_DTYPES[::-1])
 
 
-def as_strings(value: Any) -> tuple[list[bytes], tuple[int, ...]]:
+def as_strings(value: Any, name: str = "input") -> tuple[list[bytes], tuple[int, ...]]:
     """The flat elements as bytes (`str` becomes UTF-8), and the shape."""
     if isinstance(value, np.ndarray) and value.dtype.kind not in "OSUT":
-        raise ValueError(f"input must hold strings, not {value.dtype.name}")
+        raise ValueError(f"{name} must hold strings, not {value.dtype.name}")
     array = np.asarray(value, dtype=object)
     strings = array.ravel().tolist()
     if not set(map(type, strings)) <= {bytes}:
-        strings = [_as_bytes(string) for string in strings]
+        strings = [_as_bytes(name, string) for string in strings]
     return strings, array.shape
 
 
-def _as_bytes(string: object) -> bytes:
+def _as_bytes(name: str, string: object) -> bytes:
     if not isinstance(string, bytes | str):
-        raise ValueError(f"input must hold bytes or str, not {string!r:.60}")
+        raise ValueError(f"{name} must hold bytes or str, not {string!r:.60}")
     try:
         return string.encode() if isinstance(string, str) else bytes(string)
     except UnicodeEncodeError as error:
-        raise ValueError(f"input holds text that has no UTF-8 form: {error}") from None
+        raise ValueError(f"{name} holds text that has no UTF-8 form: {error}") from None
 
 
 def as_num_buckets(value: Any) -> int:
@@ -93,12 +106,46 @@ def as_num_buckets(value: Any) -> int:
 
 
 def as_size(value: Any, dtype: np.dtype[Any]) -> int:
-    size = as_tensor("size", value, [dtype.name])
-    if size.ndim:
-        raise ValueError(f"size must be a scalar, not of shape {size.shape}")
+    size = as_scalar("size", value, [dtype.name])
     if size < 0:
         raise ValueError(f"size must not be negative, but is {size}")
-    return int(size)
+    return size
+
+
+def as_scalar(name: str, value: Any, dtypes: Sequence[str]) -> int:
+    """An integer tensor of rank 0."""
+    tensor = as_tensor(name, value, dtypes)
+    if tensor.ndim:
+        raise ValueError(f"{name} must be a scalar, not of shape {tensor.shape}")
+    return int(tensor)
+
+
+def as_axis(name: str, axis: int, rank: int) -> int:
+    """A negative axis counts from the end."""
+    if not -rank <= axis < rank:
+        raise ValueError(f"{name} of {axis} is no axis of a tensor of rank {rank}")
+    return axis % rank
+
+
+def as_integer(name: str, value: Any) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise ValueError(f"{name} must be an integer, not {value!r}")
+    return int(value)
+
+
+def as_integers(name: str, value: Any, count: int, least: int) -> list[int]:
+    integers = [as_integer(name, member) for member in np.ravel(value)]
+    if len(integers) != count or min(integers, default=least) < least:
+        raise ValueError(f"{name} must be {count} integers of {least} or more, not {value!r}")
+    return integers
+
+
+def as_choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    """A string attribute, given as `str` or as `bytes`."""
+    for choice in choices:
+        if value in (choice, choice.encode()):
+            return choice
+    raise ValueError(f"{name} must be {' or '.join(choices)}, not {value!r}")
 
 
 def as_flag(name: str, value: Any) -> bool:
@@ -107,11 +154,26 @@ def as_flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def as_dtype(name: str, value: DTypeLike, dtypes: Sequence[str]) -> np.dtype[Any]:
+    for dtype in map(numpy_dtype, dtypes):
+        if dtype == value:
+            return dtype
+    raise ValueError(f"{name} must be {' or '.join(dtypes)}, not {value!r}")
+
+
 def as_splits_dtype(value: DTypeLike) -> np.dtype[Any]:
-    for name in INDEX_DTYPES:
-        if np.dtype(name) == value:
-            return np.dtype(name)
-    raise ValueError(f"Tsplits must be int32 or int64, not {value!r}")
+    return as_dtype("Tsplits", value, INDEX_DTYPES)
+
+
+def require_rank(name: str, tensor: Shaped, rank: int, *, or_more: bool = False) -> None:
+    if len(tensor.shape) < rank or (len(tensor.shape) > rank and not or_more):
+        wanted = f"{rank} or more" if or_more else rank
+        raise ValueError(f"{name} must have rank {wanted}, not shape {tensor.shape}")
+
+
+def require_indexable(name: str, length: int, dtype: np.dtype[Any]) -> None:
+    if length > np.iinfo(dtype).max:
+        raise ValueError(f"{name} has an axis of length {length}, too long for {dtype} indices")
 
 
 def require_dtype(name: str, tensor: Shaped, dtypes: Sequence[str]) -> None:

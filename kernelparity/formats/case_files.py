@@ -15,7 +15,7 @@ from kernelparity.formats.plain_cases import arguments_of, case_from_plain, enco
 from kernelparity.formats.plain_json import parse_json
 from kernelparity.formats.reading import MIB, blaming, check_format, field, read_limited
 from kernelparity.ops.record import Op
-from kernelparity.ops.registry import find_op, load_ops
+from kernelparity.ops.registry import CATALOG_OPS, find_op, load_ops
 
 FORMAT = 1
 # A case of more elements than this is not repeated inside a report or a known-findings file.
@@ -109,6 +109,8 @@ def _fitting_op(call: dict[str, Any], op_files: Sequence[str]) -> Op:
     ]
     # An op with more inputs fits better than one whose inputs are among them.
     best = [op for op in fitting if len(op.inputs) == max(len(other.inputs) for other in fitting)]
+    # Many ops of the catalog take the same names, so a deep op or the user's own comes first.
+    best = [op for op in best if op not in CATALOG_OPS] or best
     if len(best) != 1:
         names = f"{sorted(given)!s:.80}"
         raise ValueError(f"its arguments {names} do not tell the op. Name it with --op")

@@ -1,7 +1,7 @@
 """Cases from named arguments: plain values as typed, arrays as saved, or our own encoding."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from itertools import pairwise
 from typing import Any, get_args, get_origin
 
 import msgspec
@@ -19,7 +19,7 @@ from kernelparity.core.encoding import (
 from kernelparity.formats import plain_tensors
 from kernelparity.formats.reading import field
 from kernelparity.ops.record import Op
-from kernelparity.ops.registry import BUILT_IN_OPS
+from kernelparity.ops.signatures import has_signature
 
 _GROUPS = ("inputs", "attrs")
 _ATTR_EXAMPLES = {bool: "true or false", int: "an integer of at most 64 bits", float: "a number"}
@@ -59,18 +59,19 @@ def case_from_plain(op: Op, plain: Mapping[str, Any]) -> Case:
         with field(name):
             attrs[name] = _attr(arguments[name], kind) if name in arguments else kind
     case = Case(_inputs(op, arguments, common), attrs, layout)
-    if op in BUILT_IN_OPS:
+    if has_signature(op.name):
         _check_ties(op, case)
     return case
 
 
 def _check_ties(op: Op, case: Case) -> None:
-    """In the built-in ops, inputs with the same choice of dtypes share one. Other ops may not."""
-    for (name, tensor), (peer, other) in combinations(case.tensors(), 2):
-        if op.dtypes_of(name) == op.dtypes_of(peer) and tensor.dtype != other.dtype:
-            raise ValueError(
-                f"{peer}: it is {other.dtype}, but {name} is {tensor.dtype}. Give them one dtype"
-            )
+    for tied in op.tied_inputs:
+        found = [(n, dtype_name(t.dtype)) for n, t in case.tensors() if n.partition("[")[0] in tied]
+        for (name, dtype), (peer, other) in pairwise(found):
+            if dtype != other:
+                raise ValueError(
+                    f"{peer}: it is {other}, but {name} is {dtype}. Give them one dtype"
+                )
 
 
 def _inputs(op: Op, arguments: Mapping[str, Any], common: Any) -> dict[str, Any]:
@@ -79,8 +80,8 @@ def _inputs(op: Op, arguments: Mapping[str, Any], common: Any) -> dict[str, Any]
     inputs: dict[str, Any] = {}
     for declared, dtypes in op.inputs.items():
         name = declared.removesuffix("[]")
-        # Bare values follow the inputs that may be tied to them, such as a range's other two.
-        peers = [arguments[n] for n, d in op.inputs.items() if d == dtypes and n in arguments]
+        # Bare values follow the inputs that are tied to them, such as a range's other two.
+        peers = [arguments[peer] for tied in op.tied_inputs if name in tied for peer in tied]
         with field(name):
             if name == declared:
                 inputs[name] = _tensor(arguments[name], dtypes, common, peers)
@@ -103,7 +104,8 @@ def _tensor(plain: Any, dtypes: Sequence[str], common: Any, peers: Sequence[Any]
         return plain
     if found is not None or len(dtypes) == 1:
         return plain_tensors.tensor_from_plain(plain, found or dtypes[0], implied=False)
-    widest = max((plain_tensors.implied_dtype(peer, dtypes) for peer in peers), key=dtypes.index)
+    implied = (plain_tensors.implied_dtype(peer, dtypes) for peer in peers)
+    widest = max(implied, key=lambda dtype: ("int" not in dtype, dtypes.index(dtype)))
     return plain_tensors.tensor_from_plain(plain, widest, implied=True)
 
 

@@ -13,6 +13,14 @@ from kernelparity.generation.numbers import numbers
 from kernelparity.generation.ragged import row_splits
 from kernelparity.generation.sizes import boundaries
 from kernelparity.generation.strings import texts
+from kernelparity.ops.families.binary import binary
+from kernelparity.ops.families.contraction import contraction
+from kernelparity.ops.families.convolution import convolution
+from kernelparity.ops.families.gather import gather
+from kernelparity.ops.families.normalization import normalization
+from kernelparity.ops.families.reduction import reduced_count, reduction
+from kernelparity.ops.families.top_k import top_k
+from kernelparity.ops.families.unary import unary
 from kernelparity.ops.record import Op, Quirk
 
 __all__ = [
@@ -27,14 +35,23 @@ __all__ = [
     "accumulated",
     "accumulated_product",
     "any_order",
+    "binary",
     "boundaries",
     "checked_by",
     "close",
+    "contraction",
+    "convolution",
+    "gather",
     "grid",
+    "normalization",
     "numbers",
+    "reduced_count",
+    "reduction",
     "row_splits",
     "subnormals",
     "texts",
+    "top_k",
     "ulps",
+    "unary",
     "within_ulps",
 ]

@@ -1,5 +1,6 @@
 """All that the engine knows of an op."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -56,7 +57,8 @@ class Op:
 
     @property
     def function(self) -> str:
-        return function_name(self.name)
+        """The name in snake case. A version is a word of its own, as in `top_k_v2`."""
+        return function_name(re.sub(r"(?<=[A-Z])(V\d+)$", r"_\1", self.name))
 
     @cached_property
     def tied_inputs(self) -> Sequence[Sequence[str]]:

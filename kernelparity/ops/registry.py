@@ -1,4 +1,4 @@
-"""The ops of a run: the built-in five, and those of installed packages and the user's files."""
+"""The ops of a run: the built-in ones, and those of installed packages and the user's files."""
 
 import difflib
 from collections.abc import Iterable, Sequence
@@ -15,6 +15,16 @@ from kernelparity.ops import (
     ragged_range,
     string_to_hash_bucket_fast,
 )
+from kernelparity.ops.families import (
+    binary,
+    contraction,
+    convolution,
+    gather,
+    normalization,
+    reduction,
+    top_k,
+    unary,
+)
 from kernelparity.ops.record import Op
 
 # These have generators written by hand, and kernels in gpu_wgpu/.
@@ -22,19 +32,24 @@ DEEP_OPS = tuple(
     module.OP
     for module in (string_to_hash_bucket_fast, bincount, dense_bincount, ragged_range, complex_abs)
 )
-BUILT_IN_OPS = DEEP_OPS
+_FAMILIES = (unary, binary, reduction, normalization, contraction, convolution, gather, top_k)
+CATALOG_OPS = tuple(op for family in _FAMILIES for op in family.OPS)
+BUILT_IN_OPS = DEEP_OPS + CATALOG_OPS
 ENTRY_POINT_GROUP = "kernelparity.ops"
 
 
 @cache
 def load_ops(op_files: tuple[str, ...] = ()) -> dict[str, Op]:
-    """By TensorFlow's name. A file or an entry point's module offers each Op at its top level."""
-    ops = {op.name: op for op in BUILT_IN_OPS}
+    """By TensorFlow's name. A file or an entry point's module offers each Op at its top level.
+
+    Such an op takes the place of a built-in one of the same name.
+    """
+    added: dict[str, Op] = {}
     for source in *(point.module for point in entry_points(group=ENTRY_POINT_GROUP)), *op_files:
         for op in _ops_in(source):
-            if ops.setdefault(op.name, op) is not op:
+            if op not in BUILT_IN_OPS and added.setdefault(op.name, op) is not op:
                 raise CannotRun(f"{source} defines {op.name} a second time. Keep only one of them.")
-    return ops
+    return {op.name: op for op in BUILT_IN_OPS} | added
 
 
 def _ops_in(source: str) -> list[Op]:
@@ -50,10 +65,10 @@ def _ops_in(source: str) -> list[Op]:
 
 
 def find_op(name: str, op_files: Sequence[str] = ()) -> Op:
-    """By TensorFlow's name or the function's."""
+    """By TensorFlow's name or the function's, wherever that has its underscores."""
     ops = load_ops(tuple(op_files))
     for op in ops.values():
-        if name in (op.name, op.function):
+        if name == op.name or name.replace("_", "") == op.name.lower():
             return op
     guess = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, ops, 1))
     raise CannotRun(
@@ -62,6 +77,7 @@ def find_op(name: str, op_files: Sequence[str] = ()) -> Op:
 
 
 def select_ops(names: Iterable[str], op_files: Sequence[str]) -> list[Op]:
-    """The named ops, in the registry's order; all of them if none is named."""
-    chosen = {find_op(name, op_files).name for name in names}
-    return [op for op in load_ops(tuple(op_files)).values() if not chosen or op.name in chosen]
+    """The named ops, in the registry's order; if none is named, all but the catalog's."""
+    chosen = {find_op(name, op_files) for name in names}
+    ops = load_ops(tuple(op_files)).values()
+    return [op for op in ops if (op in chosen if chosen else op not in CATALOG_OPS)]

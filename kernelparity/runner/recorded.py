@@ -1,8 +1,9 @@
 """The recorded TensorFlow vectors, which vouch for the reference where TensorFlow is absent."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from importlib.resources import as_file, files
+from importlib.resources.abc import Traversable
 
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Case, Outcome
@@ -11,28 +12,32 @@ from kernelparity.core.errors import CannotRun
 from kernelparity.core.notation import format_call
 from kernelparity.formats.vectors import Vector, expected_of, read_vectors
 from kernelparity.ops.record import Op
+from kernelparity.ops.signatures import recording
 from kernelparity.oracle.client import Oracle
 
-RECORDED = files("kernelparity.oracle") / "vectors.jsonl.gz"
+
+def recording_of(op: str) -> Traversable:
+    return files("kernelparity.oracle") / "vectors" / f"{op}.jsonl.gz"
 
 
-@cache
-def _vectors() -> list[Vector]:
-    with as_file(RECORDED) as path:
+@lru_cache(maxsize=1)
+def _vectors(op: str) -> list[Vector]:
+    with as_file(recording_of(op)) as path:
         return [vector for _, vector in read_vectors(path)]
 
 
 def recorded_version() -> str:
-    return _vectors()[0].origin.oracle.versions["tensorflow"]
+    """The vectors and the signatures are recorded from the same TensorFlow."""
+    return recording().tensorflow
 
 
 def recorded(op: Op) -> Iterator[tuple[Case, Outcome]]:
-    return ((decode_case(v), expected_of(v)) for v in _vectors() if v.op == op.name)
+    return ((decode_case(v), expected_of(v)) for v in _vectors(op.name))
 
 
 def vouch_for(stand_in: Oracle, op: Op) -> None:
     """Raises CannotRun unless the reference, on this machine, reproduces every vector."""
-    comparator = op.comparator("strict", Capabilities())
+    comparator = stand_in.comparator(op, "strict", Capabilities())
     for case, expected in recorded(op):
         if comparator(case, expected, stand_in.answer(op, case, case.work)).kind:
             raise CannotRun(

@@ -3,8 +3,8 @@ import pytest
 
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Case
-from kernelparity.ops.registry import DEEP_OPS, find_op
-from kernelparity.runner.recorded import RECORDED, recorded
+from kernelparity.ops.registry import BUILT_IN_OPS, CATALOG_OPS, DEEP_OPS, find_op
+from kernelparity.runner.recorded import recorded, recording_of
 from kernelparity.triage.trials import Skip, ask
 
 
@@ -13,16 +13,38 @@ def dense(values, size):
     return Case(inputs, {"binary_output": False})
 
 
-@pytest.mark.parametrize("op", DEEP_OPS, ids=lambda op: op.name)
+@pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
 def test_the_recorded_vectors_still_match_tensorflow(worker, op):
-    comparator, vectors = op.comparator("strict", Capabilities()), list(recorded(op))
-    assert len(vectors) >= 1000
+    comparator, vectors = worker.oracle.comparator(op, "strict", Capabilities()), list(recorded(op))
+    assert len(vectors) >= (1000 if op in DEEP_OPS else 200)
     for case, answer in vectors:
         assert comparator(case, answer, worker.oracle.answer(op, case, 1000)).kind is None
 
 
 def test_the_recorded_vectors_stay_small():
-    assert len(RECORDED.read_bytes()) <= 2_000_000
+    sizes = {op: len(recording_of(op.name).read_bytes()) for op in BUILT_IN_OPS}
+    assert sum(sizes.pop(op) for op in DEEP_OPS) <= 1_500_000
+    assert sum(sizes.values()) <= 30_000 * len(sizes)  # so that 200 ops fit a wheel of 8 MB
+
+
+def test_a_valid_call_without_a_cpu_kernel_is_unsupported(worker):
+    ones = np.ones((1, 1, 1, 1), np.float32)
+    op = find_op("Conv2D")
+    attrs = {**op.attrs, "strides": [1] * 4, "padding": b"SAME", "data_format": b"NCHW"}
+    assert (
+        worker.oracle.answer(op, Case({"input": ones, "filter": ones}, attrs), 1).status
+        == "unsupported"
+    )
+    # RaggedRange's definition allows bfloat16, but it has no kernel.
+    op, one = find_op("RaggedRange"), np.ones((), "bfloat16")
+    assert worker.oracle.answer(op, Case(dict.fromkeys(op.inputs, one)), 1).status == "unsupported"
+
+
+@pytest.mark.parametrize("op", CATALOG_OPS, ids=lambda op: op.name)
+def test_the_reference_of_a_catalog_op_matches_tensorflow(check, op):
+    report = check("reference", op.name)
+    assert not report.findings
+    assert report.results[0].compared >= 200
 
 
 def test_a_quirk_is_real_and_is_counted_apart(worker):

@@ -8,6 +8,7 @@ import pytest
 
 from kernelparity import ops
 from kernelparity.core.encoding import decode_case
+from kernelparity.ops.families.family import Row
 from kernelparity.reports.storage import load
 from tests.ports.checking import ROOT, kernelparity
 
@@ -38,6 +39,8 @@ def test_every_field_and_public_name_is_explained():
     draw_members = {name for name in explained("Making") if hasattr(ops.Draw, name)}
     rule_fields = {field.name for field in dataclasses.fields(ops.Rule)}
     rest = explained("Making") | explained("Letting") | {"Op"}
+    assert explained("A row") >= set(Row.__annotations__)
+    rest |= explained("A row") - set(Row.__annotations__)
     assert rest == set(ops.__all__) | rule_fields | draw_members
 
 
@@ -55,6 +58,17 @@ def report(tmp_path_factory):
     done = kernelparity(*shlex.split(command), *more, cwd=folder)
     assert done.returncode == 1, done.stdout + done.stderr
     return load(folder / "kernelparity-report")
+
+
+def test_the_port_of_the_rows_passes(tmp_path):
+    pytest.importorskip("tensorflow")
+    for name, code in re.findall(r"(?s)```python\n# (row\S+)\n(.*?)```", PAGE):
+        (tmp_path / name).write_text(code)
+    command = re.search(r"`kernelparity (check row_port.*?)`", PAGE)[1]
+    done = kernelparity(*shlex.split(command), "--tier", "quick", "--cases", "100", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    results = load(tmp_path / "kernelparity-report").results
+    assert {result.op for result in results if result.compared > 150} == {"Cos", "Less", "Mean"}
 
 
 def test_the_fault_shrinks_to_one_value_on_a_boundary(report):

@@ -23,16 +23,16 @@ def in_tensorflow():
     tf = pytest.importorskip("tensorflow")
 
     def wrap(name):
-        def call(*values):
+        def call(*values, **attrs):
             # A bare NumPy array would be cast to the op's default dtype.
             wrapped = [
                 tf.constant(v) if isinstance(v, np.ndarray | np.generic) else v for v in values
             ]
-            arguments = inspect.signature(REFERENCE[name]).bind(*wrapped).arguments
+            arguments = inspect.signature(REFERENCE[name]).bind(*wrapped, **attrs).arguments
             if name == "complex_abs":
                 arguments["Tout"] = arguments["x"].dtype.real_dtype
             try:
-                answer = getattr(tf.raw_ops, name.title().replace("_", ""))(**arguments)
+                answer = getattr(tf.raw_ops, find_op(name).name)(**arguments)
             except tf.errors.InvalidArgumentError as error:
                 raise ValueError(error.message) from None
             return tf.nest.map_structure(lambda tensor: tensor.numpy(), answer)
@@ -42,10 +42,14 @@ def in_tensorflow():
     return {name: wrap(name) for name in REFERENCE}
 
 
+def seq(*shape):
+    return np.arange(1, np.prod(shape) + 1, dtype=np.float32).reshape(shape)
+
+
 def evaluate(expression, functions):
     """As text that tells any two answers apart, but not two NaNs."""
     try:
-        answer = eval(expression, {**vars(np), **functions})
+        answer = eval(expression, {**vars(np), "seq": seq, **functions})
     except ValueError:
         return "rejected"
     arrays = answer if isinstance(answer, tuple) else [answer]

@@ -1,0 +1,1 @@
+"""A file a family of ops: its generator, regions and shrinking steps, and then its table of ops."""

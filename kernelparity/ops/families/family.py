@@ -1,0 +1,268 @@
+"""What all families share: from TensorFlow's signature and one row of a table to an `Op`."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any, ClassVar, TypedDict, Unpack
+
+import numpy as np
+
+from kernelparity.comparison.rule import Rule
+from kernelparity.core.cases import VIEWS, Array, Case
+from kernelparity.core.dtypes import numpy_dtype
+from kernelparity.core.errors import CannotRun
+from kernelparity.core.regions import INVALID, Regions, Rows, dtype_regions
+from kernelparity.generation.draw import PLACES, Draw, Pins, PreferredDtype, grid
+from kernelparity.generation.shapes import Shape
+from kernelparity.generation.values import ALL_STYLES, SPECIALS, VARIED, values
+from kernelparity.ops.features import attribute_regions, value_regions
+from kernelparity.ops.record import Op, Quirk
+from kernelparity.ops.signatures import Attribute, signature
+
+# Hints to TensorFlow's own optimisers. They change no answer, so a port is not given them.
+_HINTS = {"grad_a", "grad_b", "grad_x", "grad_y", "use_cudnn_on_gpu"}
+_PYTHON_TYPES = {"int": int, "float": float, "bool": bool, "string": bytes, "type": np.dtype}
+# What tells one dtype from another: its precision, its range and its special values.
+_STYLES_FOR_EVERY_DTYPE = ("ordinary", "adjacent", "any magnitude", "narrow limit", "mixed")
+
+
+class Row(TypedDict, total=False):
+    """What a row may say beside the op's name. docs/adding-an-op.md explains each."""
+
+    tolerance: Rule
+    dtypes: Sequence[str]
+    attrs: Mapping[str, Sequence[Any]]
+    values: Sequence[str]
+    quirks: Sequence[Quirk]
+
+
+class _Deferred(Sequence[Pins]):
+    """Sweeps that are listed on first use. Listing the whole catalog's would slow every start."""
+
+    def __init__(self, source: Iterator[Pins]) -> None:
+        self._source = source
+
+    @cached_property
+    def _listed(self) -> list[Pins]:
+        return list(self._source)
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._listed[index]
+
+
+class Family(ABC):
+    """A subclass says how its ops' shapes relate. An instance is one op, and `op` is its record.
+
+    The methods that take a case also get invalid, shrunk and hand-typed ones.
+    """
+
+    # The names of the inputs. None stands for any name.
+    INPUTS: ClassVar[Sequence[str | None]]
+    # The attributes that the family's generator sets itself. The op must have them.
+    OWN_ATTRS: ClassVar[Sequence[str]] = ()
+    STYLES: ClassVar[Sequence[str]] = VARIED
+    # What an invalid case can get wrong, worded to follow "with".
+    RULES: ClassVar[Sequence[str]] = ()
+    QUIRKS: ClassVar[Sequence[Quirk]] = ()
+    # A small case in which every axis matters, for the sweeps that vary something else.
+    TYPICAL: ClassVar[Pins]
+
+    def __init__(self, name: str, **row: Unpack[Row]) -> None:
+        self.signature, self._row = signature(name), row
+        self._attrs = [a for a in self.signature.attrs if not a.inferred and a.name not in _HINTS]
+        self.names = [argument.name for argument in self.signature.inputs]
+        # The first input holds the data. A row may leave out some of its dtypes.
+        self._data_type = self.signature.inputs[0].type
+        self._dtypes = {arg.type: self.signature.dtypes_of(arg) for arg in self.signature.inputs}
+        self._check_row()
+        self._dtypes[self._data_type] = list(row.get("dtypes", self._dtypes[self._data_type]))
+        self.inputs = {arg.name: self._dtypes[arg.type] for arg in self.signature.inputs}
+        self._kinds = {attr.name: _kind(attr) for attr in self._attrs}
+        self._options = {
+            attr.name: self._options_of(attr)
+            for attr in self._attrs
+            if attr.name not in self.OWN_ATTRS
+        }
+        self._styles = row.get("values", self.STYLES)
+
+    def _check_row(self) -> None:
+        name, attrs = self.signature.name, [attr.name for attr in self._attrs]
+        lists = any(argument.length for argument in self.signature.inputs)
+        named = all(want in (None, got) for want, got in zip(self.INPUTS, self.names, strict=False))
+        fits = named and len(self.names) == len(self.INPUTS) and set(self.OWN_ATTRS) <= set(attrs)
+        if lists or not fits:
+            raise CannotRun(
+                f"{name} takes {', '.join([*self.names, *attrs])}, which does not fit this family"
+            )
+        known = {
+            "fields": (self._row, Row.__annotations__),
+            "dtypes": (self._row.get("dtypes", ()), self._dtypes[self._data_type]),
+            "attrs": (self._row.get("attrs", ()), [a for a in attrs if a not in self.OWN_ATTRS]),
+            "values": (self._row.get("values", ()), ALL_STYLES),
+        }
+        for field, (given, allowed) in known.items():
+            if strays := [member for member in given if member not in allowed]:
+                choices = ", ".join(allowed) or "none"
+                raise CannotRun(f"{strays[0]!r} is not among the {field} of {name}: {choices}")
+
+    def _options_of(self, attr: Attribute) -> Sequence[Any]:
+        """The values to try, with the default first."""
+        if attr.name in self._row.get("attrs", {}):
+            return [_as_attr(attr, option) for option in self._row["attrs"][attr.name]]
+        others = [False, True] if attr.type == "bool" else attr.allowed
+        default = [] if attr.default is None else [attr.default]
+        if options := [*default, *(others or self.signature.dtypes.get(attr.name, []))]:
+            return [_as_attr(attr, option) for option in options]
+        raise CannotRun(f"{self.signature.name} needs attrs={{{attr.name!r}: [values to try]}}")
+
+    def op(self) -> Op:
+        return Op(
+            name=self.signature.name,
+            inputs=self.inputs,
+            attrs=self._kinds,
+            outputs=[out.name + "[]" * bool(out.length) for out in self.signature.outputs],
+            output_size=self.output_size,
+            valid=self.valid,
+            invalid=self._invalid if self.RULES else None,
+            sweeps=_Deferred(chain(self._shared_sweeps(), self.sweeps())),
+            invalid_sweeps=[*grid(rule=self.RULES, seed=range(3))],
+            rule=self._row.get("tolerance", Rule()),
+            quirks=[*self.QUIRKS, *self._row.get("quirks", ())],
+            regions=self._regions,
+            rows=self.rows(),
+            simpler=lambda case: () if self.broken_rules(case) else self.simpler(case),
+        )
+
+    # What a family defines.
+
+    @abstractmethod
+    def valid(self, draw: Draw) -> Case: ...
+
+    @abstractmethod
+    def sweeps(self) -> Iterable[Pins]:
+        """Those that vary shapes and sizes. Dtypes, values and attributes are swept for it."""
+
+    @abstractmethod
+    def regions(self, case: Case) -> Regions:
+        """Those of shapes and sizes."""
+
+    def breaking(self, rule: str, draw: Draw) -> Case:
+        """A case that breaks one of `RULES`."""
+        raise NotImplementedError
+
+    def broken_rules(self, case: Case) -> Sequence[str]:
+        return ()
+
+    def output_size(self, case: Case) -> float:
+        return case.work
+
+    def rows(self) -> Rows | None:
+        return None
+
+    def simpler(self, case: Case) -> Iterable[Case]:
+        """Smaller valid cases, where several arguments must change together. `case` is valid."""
+        return ()
+
+    # What a family's generator and sweeps are made of.
+
+    def dtype(self, draw: Draw, input: str) -> np.dtype[Any]:
+        """Picks `dtype` for the data, or else the type variable's name. The first is favoured."""
+        variable = self.signature.inputs[self.names.index(input)].type
+        dtypes = self._dtypes[variable]
+        favoured = [dtypes[0]] * (len(dtypes) // 2)
+        name = "dtype" if variable == self._data_type else variable
+        return draw.dtype(name, [*favoured, *dtypes])
+
+    def tensors(self, draw: Draw, *shapes: Shape) -> dict[str, Array]:
+        """The first inputs, which share a dtype. One vector fills them, so values recur."""
+        sizes = list(map(math.prod, shapes))
+        vector = values(draw, self.dtype(draw, self.names[0]), sum(sizes), self._styles)
+        parts = np.split(vector, np.cumsum(sizes[:-1], dtype=int))
+        return {n: part.reshape(s) for n, part, s in zip(self.names, parts, shapes, strict=False)}
+
+    def attrs(self, draw: Draw) -> dict[str, Any]:
+        """Picks each attribute under its own name, except `OWN_ATTRS`."""
+        return {
+            name: draw.dtype(name, options)
+            if name in self.signature.dtypes
+            else draw.pick(name, options)
+            for name, options in self._options.items()
+        }
+
+    def sweep(self, shapes: Iterable[Pins], **axes: Any) -> Iterator[Pins]:
+        """Each of the shapes with every combination of the axes, and otherwise plain values."""
+        plain = {"dtype": PreferredDtype(self._dtypes[self._data_type][0]), "values": "small"}
+        plain |= {"order": "shuffled", "special": "none"}
+        return ({**plain, **shape, **pins} for shape in shapes for pins in grid(**axes))
+
+    def _shared_sweeps(self) -> Iterator[Pins]:
+        typical, dtypes = [self.TYPICAL], self._dtypes[self._data_type]
+        yield from self.sweep(typical, dtype=dtypes, values=_STYLES_FOR_EVERY_DTYPE)
+        yield from self.sweep(typical, values=list(dict.fromkeys(self._styles)))
+        yield from self.sweep(typical, special=SPECIALS, position=PLACES)
+        if "int32" in dtypes:
+            yield from self.sweep(typical, dtype="int32", special="lowest", position=PLACES)
+        yield from self.sweep(typical, layout=VIEWS)
+        indices = {name: d for name, d in self._dtypes.items() if name != self._data_type}
+        distinct = {name: _distinct(options) for name, options in self._options.items()}
+        yield from self.sweep(typical, **indices, **distinct)
+
+    def _invalid(self, draw: Draw) -> Case:
+        return self.breaking(draw.pick("rule", self.RULES), draw)
+
+    def _regions(self, case: Case) -> Regions:
+        regions: Regions = {}
+        first_of_type = {arg.type: arg.name for arg in reversed(self.signature.inputs)}
+        for name in reversed(first_of_type.values()):
+            if len(self.inputs[name]) > 1:
+                regions |= dtype_regions(name, case[name], self.inputs[name])
+        regions |= attribute_regions(self.signature.name, self._kinds, case)
+        if not self.rows():
+            regions |= value_regions(self.inputs, case)
+        broken = self.broken_rules(case)
+        return regions | self.regions(case) | {f"{INVALID} {r}": r in broken for r in self.RULES}
+
+
+def _kind(attr: Attribute) -> Any:
+    """An attribute as `Op.attrs` has it: its default, or else its type."""
+    if attr.default is not None:
+        return numpy_dtype(attr.default) if attr.type == "type" else _as_attr(attr, attr.default)
+    if attr.type == "shape":
+        return list[int]
+    member: Any = _PYTHON_TYPES[attr.type.removeprefix("list(").removesuffix(")")]
+    return list[member] if attr.type.startswith("list") else member
+
+
+def _as_attr(attr: Attribute, value: Any) -> Any:
+    """A value as a case holds it, except that a dtype stays a name."""
+    if isinstance(value, list | tuple):
+        return [_as_attr(attr, member) for member in value]
+    if "float" in attr.type:
+        return float(np.float32(value))  # TensorFlow keeps a float attribute as a float32
+    return value.encode() if "string" in attr.type and isinstance(value, str) else value
+
+
+def _distinct(options: Sequence[Any]) -> list[Any]:
+    return [option for index, option in enumerate(options) if option not in options[:index]]
+
+
+def halves(length: int) -> list[slice]:
+    """The two halves of an axis, if it can be cut."""
+    return [slice(length // 2), slice(length // 2, None)] if length > 1 else []
+
+
+def along(tensor: Array, axis: int, index: slice | int | Array) -> Array:
+    """Indexes one axis. An integer drops that axis."""
+    return tensor[*[slice(None)] * axis, index, ...]
+
+
+def with_rank(tensor: Array, rank: int) -> Array:
+    """With leading axes of length 1 added, or with leading axes dropped at their first index."""
+    while tensor.ndim > rank:
+        tensor = along(tensor, 0, 0)
+    return tensor.reshape((1,) * (rank - tensor.ndim) + tensor.shape)

@@ -1,0 +1,138 @@
+"""Reductions over any set of a tensor's axes, which `axis` lists."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Unpack
+
+import numpy as np
+
+from kernelparity.comparison.accumulation import accumulated
+from kernelparity.core.cases import Case
+from kernelparity.core.regions import Regions, ladder, shape_regions
+from kernelparity.generation.draw import Draw, Pins
+from kernelparity.generation.shapes import Lengths, Shape, of_every_rank, shaped, stretched
+from kernelparity.generation.values import TAME
+from kernelparity.ops.families.family import Family, Row, along
+from kernelparity.ops.record import Op
+
+_OUT_OF_RANGE, _REPEATED = "an axis out of range", "an axis named twice"
+_SIGNS = ("positive", "negative", "alternating")
+
+
+def _reduced(case: Case) -> list[int]:
+    """The axes that are in range, counted from the start."""
+    rank = case["input"].ndim
+    return sorted({axis % rank for axis in case["axis"].ravel().tolist() if -rank <= axis < rank})
+
+
+def reduced_count(case: Case) -> int:
+    """How many elements go into each result of a reduction."""
+    return math.prod(case["input"].shape[axis] for axis in _reduced(case))
+
+
+def _over(shape: Shape, *axes: int) -> Pins:
+    """The pins for a reduction of that shape over those axes."""
+    reduced = {f"reduce{axis}": axis in axes for axis in range(len(shape))}
+    return {**shaped(*shape), **reduced, "no axes": not axes, "axis": min(axes, default=0)}
+
+
+class _Reduction(Family):
+    INPUTS = ("input", "axis")
+    OWN_ATTRS = ("keep_dims",)
+    STYLES = TAME
+    RULES = (_OUT_OF_RANGE, _REPEATED)
+    TYPICAL = _over((4, 5, 3), 1)
+
+    def valid(self, draw: Draw) -> Case:
+        shape = Lengths(draw).shape()
+        return self._case(draw, shape, _axes(draw, len(shape)))
+
+    def breaking(self, rule: str, draw: Draw) -> Case:
+        shape = Lengths(draw).shape(least_rank=int(rule == _REPEATED))
+        rank, axes = len(shape), _axes(draw, len(shape))
+        negative = draw.chance("negative stray")
+        if rule == _OUT_OF_RANGE:
+            return self._case(draw, shape, [*axes[1:], -rank - 1 if negative else rank])
+        axes = axes or [0]
+        return self._case(draw, shape, [*axes, axes[0] % rank - rank * negative])
+
+    def _case(self, draw: Draw, shape: Shape, axes: list[int]) -> Case:
+        axis = np.array(axes, self.dtype(draw, "axis"))
+        if len(axes) == 1 and draw.chance("scalar axis"):
+            axis = axis.reshape(())
+        attrs = {"keep_dims": draw.chance("keep_dims"), **self.attrs(draw)}
+        return Case({**self.tensors(draw, shape), "axis": axis}, attrs)
+
+    def broken_rules(self, case: Case) -> Sequence[str]:
+        rank, listed = case["input"].ndim, case["axis"].ravel().tolist()
+        if not all(-rank <= axis < rank for axis in listed):
+            return [_OUT_OF_RANGE]
+        return [_REPEATED] if len(_reduced(case)) < len(listed) else []
+
+    def output_size(self, case: Case) -> int:
+        shape, reduced = case["input"].shape, _reduced(case)
+        return math.prod(length for axis, length in enumerate(shape) if axis not in reduced)
+
+    def sweeps(self) -> Iterator[Pins]:
+        subsets = [(), (0,), (1,), (2,), (0, 1), (0, 2), (1, 2), (0, 1, 2)]
+        every_way = [_over((2, 3, 4), *axes) for axes in subsets]
+        yield from self.sweep(every_way, keep_dims=(False, True), signs=_SIGNS[:2])
+        yield from self.sweep(_over(shape, *range(0, len(shape), 2)) for shape in of_every_rank())
+        yield from self.sweep(_over(shape, 1) for shape in stretched((2, 3, 2), [0, 1]))
+        yield from self.sweep(_over(shape, axis) for shape in stretched((3, 2)) for axis in (0, 1))
+        yield from self.sweep([_over((3, 301), 1)], dtype=self.inputs["input"])
+        long = [(1025,), (4099,), (70_003,), (2**20 + 67,)]
+        yield from self.sweep(_over(shape, 0) for shape in long)
+        yield from self.sweep([_over((2, 1000), 1)], values=("ordinary", "positive", "offset"))
+        wide = [(70_003, 3), (3, 70_003), (301, 259)]
+        yield from self.sweep(_over(shape, axis) for shape in wide for axis in (0, 1))
+
+    def regions(self, case: Case) -> Regions:
+        tensor, reduced, terms = case["input"], _reduced(case), reduced_count(case)
+        return (
+            shape_regions(tensor, top=20)
+            | ladder("terms", "term{s} in each result", terms, 20)
+            | ladder("results", "result{s}", self.output_size(case), 16)
+            | {
+                "axes: no axes": not reduced,
+                "axes: several axes": len(reduced) > 1,
+                "axes: every axis": len(reduced) == tensor.ndim,
+                "axes: the first axis": 0 in reduced,
+                "axes: a middle axis": any(0 < axis < tensor.ndim - 1 for axis in reduced),
+                "axes: the last axis": tensor.ndim - 1 in reduced,
+                "axes: axes that are not adjacent": bool(np.any(np.diff(reduced) > 1)),
+                "axes: an empty axis": terms == 0,
+                "axes: a scalar axis": case["axis"].ndim == 0,
+            }
+        )
+
+    def simpler(self, case: Case) -> Iterator[Case]:
+        """Names the axes plainly, or drops one and renumbers those after it."""
+        tensor, dtype, reduced = case["input"], case["axis"].dtype, _reduced(case)
+        if case["axis"].ravel().tolist() != reduced:
+            yield case.having(axis=np.array(reduced, dtype))
+        for gone, length in enumerate(tensor.shape):
+            left = np.array([other - (other > gone) for other in reduced if other != gone], dtype)
+            if length:
+                yield case.having(input=along(tensor, gone, 0), axis=left)
+
+
+def _axes(draw: Draw, rank: int) -> list[int]:
+    if not rank or draw.chance("no axes", 20):
+        return []
+    first = draw.pick("axis", range(rank)) % rank
+    axes = [axis for axis in range(rank) if axis == first or draw.chance(f"reduce{axis}", 3)]
+    signs = draw.pick("signs", _SIGNS)
+    negative = {"positive": [], "negative": axes, "alternating": axes[1::2]}[signs]
+    named = [axis - rank if axis in negative else axis for axis in axes]
+    return named[::-1] if len(axes) > 1 and draw.chance("falling axes", 3) else named
+
+
+def reduction(name: str, **row: Unpack[Row]) -> Op:
+    """An op that takes a tensor, a list of axes and `keep_dims`, such as Mean or Max."""
+    return _Reduction(name, **row).op()
+
+
+OPS = [
+    reduction("Sum", tolerance=accumulated(reduced_count)),
+]
