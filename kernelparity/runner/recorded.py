@@ -1,6 +1,7 @@
 """The recorded TensorFlow vectors, which vouch for the reference where TensorFlow is absent."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from importlib.resources import as_file, files
 from importlib.resources.abc import Traversable
@@ -37,7 +38,13 @@ def recorded(op: Op) -> Iterator[tuple[Case, Outcome]]:
 
 def vouch_for(stand_in: Oracle, op: Op) -> None:
     """Raises CannotRun unless the reference, on this machine, reproduces every vector."""
-    comparator = stand_in.comparator(op, "strict", Capabilities())
+    # A tolerance trusts the oracle's float64 answer, but the reference's only where TensorFlow's
+    # own answer agrees with it. So the stand-in is asked as the reference, not as the oracle.
+    comparator = replace(
+        op.comparator("strict", Capabilities()),
+        oracle=lambda case: Outcome("unsupported"),
+        reference=lambda case: stand_in.answer(op, case, case.work),
+    )
     for case, expected in recorded(op):
         if comparator(case, expected, stand_in.answer(op, case, case.work)).kind:
             raise CannotRun(

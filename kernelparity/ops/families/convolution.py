@@ -100,8 +100,9 @@ def _output_size(case: Case) -> int:
 
 def _skips_checks(case: Case) -> bool:
     broken = set(_broken_rules(case))
+    is_refused = bool(broken) or case["data_format"] == b"NCHW"
     is_empty = not (_output_size(case) and case["input"].size)
-    return bool(broken) and broken <= {_GROUPS, _EMPTY_FILTER} and is_empty
+    return is_refused and broken <= {_GROUPS, _EMPTY_FILTER} and is_empty
 
 
 def _rounds_towards_zero(case: Case) -> bool:
@@ -141,7 +142,7 @@ class _Convolution(Family):
         Quirk(
             "unchecked-when-empty",
             "Where the input or the output is empty, TensorFlow skips some of its checks of the "
-            "filter's shape.",
+            "filter's shape and of the data format.",
             _skips_checks,
         ),
         Quirk(
