@@ -15,6 +15,8 @@ from kernelparity import gpu_wgpu, reference
 
 pytest.importorskip("tensorflow")
 
+import tensorflow as tf
+
 from benchmarks import plain_suite
 
 # Twice the `portable` profile's widest allowance for one value, so that no witness is a close call.
@@ -22,6 +24,18 @@ FORGIVEN_ULP = 8
 
 SHADER_FAULTS = {name: fault for name, fault in FAULTS.items() if name.startswith("wgsl_")}
 NUMPY_FAULTS = {name: fault for name, fault in FAULTS.items() if name not in SHADER_FAULTS}
+
+# The plain suite calls TensorFlow for the deep ops only.
+CATALOG_OPS = {
+    "tanh": tf.raw_ops.Tanh,
+    "add_v2": tf.raw_ops.AddV2,
+    "sum": tf.raw_ops.Sum,
+    "softmax": tf.raw_ops.Softmax,
+    "mat_mul": tf.raw_ops.MatMul,
+    "conv2d": tf.raw_ops.Conv2D,
+    "gather_v2": tf.raw_ops.GatherV2,
+    "top_kv2": tf.raw_ops.TopKV2,
+}
 
 
 def each(records):
@@ -49,10 +63,21 @@ def tensors(arguments):
     return [value for value in arguments.values() if isinstance(value, np.ndarray)]
 
 
+def call_tensorflow(op, arguments):
+    if op not in CATALOG_OPS:
+        return plain_suite.call_tensorflow(op, arguments)
+    constants = {k: tf.constant(v) for k, v in arguments.items() if isinstance(v, np.ndarray)}
+    try:
+        result = CATALOG_OPS[op](**arguments | constants)
+    except tf.errors.InvalidArgumentError:
+        return None
+    return [output.numpy() for output in tf.nest.flatten(result)]
+
+
 @functools.cache
 def tensorflow_outcomes(name):
     fault = FAULTS[name]
-    return [plain_suite.call_tensorflow(fault.op, call) for call in fault.witness()]
+    return [call_tensorflow(fault.op, call) for call in fault.witness()]
 
 
 def agrees_on_witness(kernel, fault, ulp):

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.corpus import CORRECT_PORTS, FAULTS
 from benchmarks.power.trials import check, largest_input, told_apart
+from kernelparity.ops.registry import DEEP_OPS
 
 SLICE = [
     "hash_signed_bytes",
@@ -35,7 +36,10 @@ def test_three_faults_in_one_op_are_told_apart(worker, name):
     assert told_apart(name, quick(worker, name))
 
 
-@pytest.mark.parametrize("name", sorted(CORRECT_PORTS, key=lambda name: CORRECT_PORTS[name].op))
+@pytest.mark.parametrize(
+    "name",
+    [name for op in DEEP_OPS for name, port in CORRECT_PORTS.items() if port.op == op.function],
+)
 def test_a_correct_port_is_not_blamed(worker, name):
     report = quick(worker, name)
     assert not report.findings
