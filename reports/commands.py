@@ -26,6 +26,8 @@ def _command(words: list[str]) -> str:
 
 
 def _quoted(word: str) -> str:
+    if word.startswith("~/"):  # a masked home folder, which the shell expands only unquoted
+        return f"~/{_quoted(word.removeprefix('~/'))}"
     if word.isprintable():
         return shlex.quote(word)
     # shlex leaves control characters raw. The shell's $'...' keeps the word exact and inert.

@@ -1,22 +1,27 @@
 """A report's folder: writing it, and reading it back."""
 
+import hashlib
 import json
-import secrets
-from collections.abc import Mapping
+import os
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import msgspec
 
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.masking import Mask
+from kernelparity.core.writing import refusing_errors, replace_files
+from kernelparity.core.writing import write_atomically as write_atomically
 from kernelparity.reports import integrity
 from kernelparity.reports.escaping import one_line
+from kernelparity.reports.folder import JUNIT, PAGE, PREVIOUS_REPORT, REPORT, SUMMARY
 from kernelparity.reports.junit import render_junit
 from kernelparity.reports.markdown import render_markdown
+from kernelparity.reports.masking import for_sending
 from kernelparity.reports.model import FORMAT, Report
 from kernelparity.reports.page import render_page
 from kernelparity.reports.reproducer import reproducers
 
-_REPORT = "report.json"
 _RUN_AGAIN = "Run `kernelparity check` to write it again."
 
 
@@ -24,51 +29,81 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
-def save(report: Report, directory: Path, files: Mapping[str, bytes]) -> None:
-    """Writes `files` (by path from the folder), the reproducers and every format. Deletes nothing.
+def save(
+    report: Report, directory: Path, files: Mapping[str, bytes], own: Collection[str] = ()
+) -> set[str]:
+    """Writes the case `files` (by path from the folder), the reproducers and every format, masked.
 
-    report.json goes last, so whatever it names is already there.
+    A case file that is in the way is kept under another name, unless it is among this run's `own`.
+    Returns the case files that it changed. report.json goes last, so what it names is there.
     """
-    contents = dict(files)
-    for path in contents:
+    for path in files:
         integrity.check_inside(path)
     for finding in report.findings:
         integrity.check_paths(finding)
-        contents |= {path: source.encode() for path, source in reproducers(finding).items()}
-    contents["report.html"] = render_page(report, directory).encode()
-    contents["junit.xml"] = render_junit(report, directory)
-    contents["summary.md"] = render_markdown(report, directory).encode()
-    contents[_REPORT] = _encode(report)
-    for path, data in contents.items():
-        write_atomically(directory / path, data)
+    report, files = for_sending(report, files)
+    with refusing_errors(f"Cannot write in {directory}"):
+        present = {
+            name: (directory / name).read_bytes()
+            for path in files
+            for name in (path, _other_form(path))
+            if (directory / name).is_file()
+        }
+    changed = {path: data for path, data in files.items() if present.get(path) != data}
+    contents = {
+        _name_for_keeping(name, data): data
+        for name, data in present.items()
+        if name not in own and files.get(name) != data
+    }
+    replace_files(
+        {
+            directory / path: data
+            for path, data in (contents | changed | _renderings(report, directory)).items()
+        }
+    )
+    superfluous = present.keys() - files.keys()
+    if not report.partial:  # until then, a case of this run may yet give way to a smaller one
+        superfluous |= {_name_for_keeping(path, data) for path, data in files.items()}
+    with refusing_errors(f"Cannot write in {directory}"):
+        for name in superfluous:
+            (directory / name).unlink(missing_ok=True)
+    return set(changed)
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """A reader sees the old content or the new, whenever the process dies. Makes the folder."""
-    # Not tempfile, whose files only their owner can read.
-    draft = path.parent / f".{secrets.token_hex(8)}.tmp"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(data)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise _refusal(
-            f"Cannot write {path}: {error.strerror}. Choose a folder that you can write to."
-        ) from error
+def _renderings(report: Report, directory: Path) -> dict[str, bytes]:
+    shown = Path(Mask().path(str(directory)))
+    sources = {path: text for f in report.findings for path, text in reproducers(f).items()}
+    return {
+        **{path: source.encode() for path, source in sources.items()},
+        PAGE: render_page(report, shown).encode(),
+        JUNIT: render_junit(report, shown),
+        SUMMARY: render_markdown(report, shown).encode(),
+        REPORT: _encode(report),
+    }
+
+
+def _other_form(case_file: str) -> str:
+    """A finding's case may be compressed in one run and not in the next."""
+    return case_file.removesuffix(".gz") if case_file.endswith(".gz") else f"{case_file}.gz"
+
+
+def _name_for_keeping(case_file: str, content: bytes) -> str:
+    """Named after its content, so that no case is kept twice."""
+    stem, dot, suffixes = case_file.partition(".")
+    return f"{stem}.{hashlib.sha256(content).hexdigest()[:8]}{dot}{suffixes}"
 
 
 def load(path: Path) -> Report:
     """Reads a report.json, given it or its folder."""
     try:
-        path = path / _REPORT if path.is_dir() else path
+        path = path / REPORT if path.is_dir() else path
         data = path.read_bytes()
     except OSError as error:
-        raise _refusal(
-            f"Cannot read {path}: {error.strerror}. Name a {_REPORT} or the folder that holds it."
-        ) from error
+        advice = f"Name a {REPORT} or the folder that holds it"
+        previous = path.parent / PREVIOUS_REPORT
+        if path.name == REPORT and os.path.exists(previous):  # noqa: PTH110 (it never raises)
+            advice = f"The last run wrote none. The one before it is {previous}"
+        raise _refusal(f"Cannot read {path}: {error.strerror}. {advice}.") from error
     try:
         version = msgspec.json.decode(data, type=_Versioned).format
         if version > FORMAT:

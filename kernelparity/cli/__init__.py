@@ -1,17 +1,23 @@
 """The command line. Each command imports the engine only when it runs, so --help is quick."""
 
+import argparse
 import io
 import signal
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import typer
 
 from kernelparity.cli import checking, inspecting, replaying, reporting, vectors
-from kernelparity.cli.options import INTERRUPTED
+from kernelparity.cli.options import DEFAULT_OUT, INTERRUPTED
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.secrets import Secrets
 from kernelparity.reports.escaping import one_line
+from kernelparity.reports.folder import set_aside_unless_claimed
 
 _CANNOT_RUN = 2
+_COMMANDS_WITH_A_VERDICT = ("check", "judge", "merge")
 
 app = typer.Typer(
     help="Find where a port of TensorFlow's ops differs from TensorFlow.",
@@ -50,10 +56,20 @@ def main() -> None:
         if len(sys.argv) == 1:
             print(error.format_message())
             sys.exit(_CANNOT_RUN)
+        _set_old_report_aside(*sys.argv[1:])
         message = f"{error.format_message()} See --help."
     except Exception:
         # Python's own status for this is 1, which would read as a finding.
         sys.excepthook(*sys.exc_info())
         sys.exit(_CANNOT_RUN)
-    print(f"kernelparity: {one_line(message)}", file=sys.stderr)
+    print(f"kernelparity: {one_line(Secrets().mask(message))}", file=sys.stderr)
     sys.exit(_CANNOT_RUN)
+
+
+def _set_old_report_aside(command: str, *arguments: str) -> None:
+    """The command line was refused, so its --out is picked from among the faulty options."""
+    if command in _COMMANDS_WITH_A_VERDICT:
+        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+        parser.add_argument("--out", type=Path, default=DEFAULT_OUT)
+        with suppress(argparse.ArgumentError):
+            set_aside_unless_claimed(parser.parse_known_args(arguments)[0].out)

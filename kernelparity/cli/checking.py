@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from kernelparity.cli import options
 from kernelparity.core.errors import CannotRun
+from kernelparity.reports.folder import claim
 from kernelparity.runner import defaults
 
 
@@ -46,33 +47,33 @@ def check(
     Exits 0 with no new finding, 1 with a new finding or a stale known one, and 2 if it could not
     run or a backend compared nothing.
     """
-    from kernelparity.cli import display
-    from kernelparity.runner.check import check as run_check
-    from kernelparity.runner.preparation import check_writable, load_pinned, make_settings
+    with claim(out):  # before the imports, which take long enough to be killed in
+        from kernelparity.cli import display
+        from kernelparity.runner.check import check as run_check
+        from kernelparity.runner.preparation import load_pinned, make_settings
 
-    if cases is not None and time is not None:
-        raise CannotRun("--cases and --time both set how long to search. Give only one.")
-    part, parts = options.parse_shard(shard)
-    settings = make_settings(
-        backends or defaults.BACKENDS,
-        ops or [],
-        op_files or [],
-        oracle,
-        seed=seed,
-        cases=defaults.CASES if cases is None else cases,
-        time=time,
-        profile=profile,
-        tier=tier,
-        shards=(part,),
-        shard_count=parts,
-        timeout=timeout,
-        memory_gib=memory,
-    )
-    check_writable(out)
-    pinned, unchecked = load_pinned(settings, known, out)
-    if unchecked:
-        display.note(f"{known}: {unchecked} of its entries are for other backends or ops.")
-    with display.progress() as progress:
-        report, interrupted = run_check(settings, pinned, out, jobs, progress)
+        if cases is not None and time is not None:
+            raise CannotRun("--cases and --time both set how long to search. Give only one.")
+        part, parts = options.parse_shard(shard)
+        settings = make_settings(
+            backends or defaults.BACKENDS,
+            ops or [],
+            op_files or [],
+            oracle,
+            seed=seed,
+            cases=defaults.CASES if cases is None else cases,
+            time=time,
+            profile=profile,
+            tier=tier,
+            shards=(part,),
+            shard_count=parts,
+            timeout=timeout,
+            memory_gib=memory,
+        )
+        pinned, unchecked = load_pinned(settings, known, out)
+        if unchecked:
+            display.note(f"{known}: {unchecked} of its entries are for other backends or ops.")
+        with display.progress() as progress:
+            report, interrupted = run_check(settings, pinned, out, jobs, progress)
     status = display.conclude(report, out)
     return options.INTERRUPTED if interrupted else status

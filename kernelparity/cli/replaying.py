@@ -1,5 +1,6 @@
 """The command for one case: `replay`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,6 +8,7 @@ from typer import Argument, Option
 
 from kernelparity.cli import options
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.writing import check_writable, is_stream, write_atomically
 from kernelparity.runner import defaults
 
 
@@ -43,15 +45,16 @@ def replay(
     """
     from kernelparity.backends.catalog import is_built_in
     from kernelparity.cli import display
+    from kernelparity.core.masking import public_name
+    from kernelparity.core.secrets import Secrets
     from kernelparity.formats.bundles import find_case_file
     from kernelparity.formats.case_files import case_file_bytes, read_case
-    from kernelparity.reports.storage import write_atomically
-    from kernelparity.runner.preparation import check_writable, make_settings
+    from kernelparity.reports.masking import shown_name
+    from kernelparity.runner.preparation import make_settings
     from kernelparity.runner.replay import replay as run_replay
 
     if save:
         _check_destination(save, Path(case))
-        check_writable(save.parent)
     path, its_profile = find_case_file(case, report)
     stored = read_case(path, op_files or [], op)
     # A file may come from anyone, so it is never what chooses a command or a module to run.
@@ -69,15 +72,17 @@ def replay(
         memory_gib=memory,
     )
     result = run_replay(settings, stored, shrink=shrink)
-    display.show_replay(result, backend, stored.earlier)
+    display.show_replay(result, shown_name(backend, Secrets()), stored.earlier)
     if save:
-        write_atomically(save, case_file_bytes(result.to_keep, compressed=save.suffix == ".gz"))
+        kept = replace(result.to_keep, backend=public_name(result.to_keep.backend))
+        write_atomically(save, case_file_bytes(kept, compressed=save.suffix == ".gz"))
         display.say(f"Saved as {save}.")
     return int(result.trial.symptom is not None)
 
 
 def _check_destination(save: Path, original: Path) -> None:
-    if not save.name.endswith((".json", ".json.gz")):
+    check_writable(save)
+    if not (save.name.endswith((".json", ".json.gz")) or is_stream(save)):
         raise CannotRun(f"--save {save}: a case file is JSON. End its name in .json or .json.gz.")
     if save.resolve() == original.resolve():
         raise CannotRun(f"--save {save} would replace the original case. Give another name.")

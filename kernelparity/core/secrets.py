@@ -12,8 +12,8 @@ _SECRET_NAME = re.compile(
     r"(TOKEN|SECRETS?|PASS(WORD|WD|PHRASE)?|PWD?|KEY|CREDENTIALS?|AUTH|COOKIE|(^|_)PAT)(_|\d|$)",
     re.IGNORECASE,
 )
-# A port may well give these as its versions.
-_VERSION_NAME = re.compile(r"(^|_)(SHA|COMMIT|REVISION|VERSION)$", re.IGNORECASE)
+# A port may well give these as its versions. pytest's variable quotes the name of our own item.
+_PUBLIC_NAME = re.compile(r"(^|_)(SHA|COMMIT|REVISION|VERSION)$|^PYTEST_CURRENT_TEST$", re.I)
 _SWITCHES = {"default", "disable", "disabled", "enable", "enabled", "optional", "required"}
 # The name of an op or of a module, such as a CI matrix holds.
 _PROGRAM_NAME = re.compile(r"([A-Z][a-z]{1,15})+(V\d)?|[a-z_]+(\.[a-z_]+)+")
@@ -50,7 +50,7 @@ def _secrets_in(name: str, value: str) -> Iterator[str]:
     if _SECRET_NAME.search(name):
         if len(value) >= _SHORTEST_PASSWORD and not (value.lower() in _SWITCHES or _is_path(value)):
             yield from (value, repr(value)[1:-1])
-    elif _VERSION_NAME.search(name):
+    elif _PUBLIC_NAME.search(name):
         return
     yield from (word for word in _URL_PASSWORD.findall(value) if len(word) >= _SHORTEST_PASSWORD)
     for word in (*_WORD.findall(value.removeprefix("exec:")), *_ASSIGNED.findall(value)):
@@ -63,4 +63,4 @@ def _is_path(value: str) -> bool:
     first = value.strip(os.pathsep).partition(os.pathsep)[0]
     if first.startswith("/"):
         return lexists(Path(*Path(first).parts[:2]))
-    return lexists(value) or f"/{value}/" in f"{Path.cwd()}/"
+    return lexists(first.partition("/")[0]) or f"/{value}/" in f"{Path.cwd()}/"

@@ -1,59 +1,39 @@
 """`pytest --kernelparity BACKEND`. Until it is asked for, this imports nothing but pytest."""
 
-from argparse import ArgumentTypeError
-from collections.abc import Callable
+import os
+from argparse import Namespace
+from collections.abc import Generator
+from contextlib import ExitStack
+from glob import glob
+from pathlib import Path
 
 import pytest
 
-from kernelparity.runner import defaults
+from kernelparity.core.errors import CannotRun
+from kernelparity.pytest_plugin.options import add_options
+from kernelparity.reports.escaping import one_line
 
-
-def _within(kind: type[float], least: float, most: int) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not least <= kind(text) <= most:
-            raise ArgumentTypeError(f"{text} is not from {least} to {most:,}")
-        return kind(text)
-
-    return number
+# With any of these, pytest runs no test.
+_LISTING_OPTIONS = (
+    "help", "version", "markers", "collectonly", "showfixtures", "show_fixtures_per_test",
+    "setuponly", "setupplan", "cacheshow",
+)  # fmt: skip
+_USUAL_TEST_FOLDERS = ("tests", "test")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("kernelparity", "differential testing against TensorFlow")
-    group.addoption(
-        "--kernelparity",
-        action="append",
-        default=[],
-        metavar="BACKEND",
-        help="Check this backend, named as for `kernelparity check`. May be repeated.",
-    )
-    quantity = _within(float, 0.001, defaults.MAX_QUANTITY)
-    for name, default, metavar, details in (
-        ("op", [], "NAME", {"action": "append"}),
-        ("op-file", [], "FILE", {"action": "append"}),
-        ("seed", 0, "N", {"type": _within(int, 0, defaults.MAX_SEED)}),
-        ("cases", defaults.CASES, "N", {"type": _within(int, 0, defaults.MAX_CASES)}),
-        ("profile", "portable", None, {"choices": ("portable", "strict")}),
-        ("tier", "standard", None, {"choices": ("quick", "standard", "deep")}),
-        ("oracle", None, None, {"choices": ("tensorflow", "reference")}),
-        ("known", None, "FILE", {}),
-        ("timeout", defaults.TIMEOUT_SECONDS, "SECONDS", {"type": quantity}),
-        ("memory", defaults.MEMORY_GIB, "GIB", {"type": quantity}),
-        ("out", defaults.OUT, "DIR", {}),
-    ):
-        explained = f"As `kernelparity check --{name}`."
-        group.addoption(
-            f"--kernelparity-{name}", default=default, metavar=metavar, help=explained, **details
-        )
-    group.addoption(
-        "--kernelparity-shards",
-        type=_within(int, 1, defaults.MAX_SHARDS),
-        default=1,
-        metavar="N",
-        help="Cut each backend and op into this many items, for more workers to share.",
-    )
-    parser.addini(
-        "kernelparity", "Backends to check, one a line, unless tests are named.", type="linelist"
-    )
+    add_options(parser)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """A broken conftest.py or an unknown option ends pytest before it is configured."""
+    option = early_config.known_args_namespace
+    is_worker = "PYTEST_XDIST_WORKER" in os.environ
+    if _backends(early_config, option) and _runs_tests(option) and not is_worker:
+        from kernelparity.reports.folder import set_aside_unless_claimed
+
+        set_aside_unless_claimed(early_config.invocation_params.dir / option.kernelparity_out)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -61,25 +41,83 @@ def pytest_configure(config: pytest.Config) -> None:
     if hasattr(config, "workerinput"):
         # An xdist worker is given resolved paths as arguments, so it goes by the controller's word.
         if orders := config.workerinput.get("kernelparity"):
-            from kernelparity.pytest_plugin.hooks import install_in_worker
+            _configure_worker(config, orders)
+    elif (backends := _backends(config, config.option)) and not config.option.help:
+        try:
+            _configure_controller(config, backends)
+        except CannotRun as error:
+            from kernelparity.core.secrets import Secrets
 
-            install_in_worker(config, orders)
-    elif (backends := _backends(config)) and not config.option.help:
+            message = one_line(Secrets().mask(str(error)))
+            raise pytest.UsageError(f"kernelparity: {message}") from None
+
+
+def _configure_worker(config: pytest.Config, orders: bytes) -> None:
+    from kernelparity.pytest_plugin.isolation import own_settings
+
+    with own_settings():
+        from kernelparity.pytest_plugin.hooks import install_in_worker
+
+        install_in_worker(config, orders)
+
+
+def _configure_controller(config: pytest.Config, backends: list[str]) -> None:
+    from kernelparity.reports.folder import claim
+
+    if runs_tests := _runs_tests(config.option):
+        claimed = ExitStack()
+        claimed.enter_context(claim(Path(config.option.kernelparity_out)))
+        config.add_cleanup(claimed.close)
+
+    from kernelparity.pytest_plugin.isolation import own_settings
+
+    with own_settings():
         from kernelparity.pytest_plugin.hooks import install_in_controller
 
-        install_in_controller(config, backends)
+        install_in_controller(config, backends, reporting=runs_tests)
 
 
-def pytest_report_header(config: pytest.Config) -> list[str]:
-    if config.getini("kernelparity") and not _backends(config):
-        return ["kernelparity: not run, since only some tests are. Add --kernelparity=BACKEND."]
-    return []
+@pytest.hookimpl(wrapper=True, tryfirst=True)  # so that it comes after pytest's own summary
+def pytest_terminal_summary(
+    terminalreporter: pytest.TerminalReporter, config: pytest.Config
+) -> Generator[None, None, None]:
+    yield
+    option = config.option
+    if config.getini("kernelparity") and _runs_tests(option) and not _backends(config, option):
+        why = "only some tests were named" if _is_at_root(config) else "this is not pytest's root"
+        line = f"kernelparity: not run, since {why}. Add --kernelparity=BACKEND."
+        terminalreporter.write_line(line, yellow=True)
 
 
-def _backends(config: pytest.Config) -> list[str]:
-    """Like `testpaths`, the ini option counts when pytest runs from its root with no paths."""
-    whole_suite = (
-        config.args_source != pytest.Config.ArgsSource.ARGS
-        and config.invocation_params.dir == config.rootpath
-    )
-    return config.option.kernelparity or (config.getini("kernelparity") if whole_suite else [])
+def _runs_tests(option: Namespace) -> bool:
+    return not any(getattr(option, name, None) for name in _LISTING_OPTIONS)
+
+
+def _backends(config: pytest.Config, option: Namespace) -> list[str]:
+    """The ini option counts only at the root, from where the paths of its ports are written."""
+    configured: list[str] = config.getini("kernelparity")
+    if option.kernelparity or not configured:
+        return list(option.kernelparity)
+    return configured if _is_at_root(config) and _is_whole_suite(config, option) else []
+
+
+def _is_at_root(config: pytest.Config) -> bool:
+    return config.invocation_params.dir.samefile(config.rootpath)
+
+
+def _is_whole_suite(config: pytest.Config, option: Namespace) -> bool:
+    root = config.rootpath
+    named = [(root / argument).resolve() for argument in option.file_or_dir or ["."]]
+
+    def is_named(path: Path) -> bool:
+        return any(path.resolve().is_relative_to(folder) for folder in named)
+
+    if testpaths := config.getini("testpaths"):
+        suite = [
+            root / path
+            for pattern in testpaths
+            # Path.glob takes neither "." nor an absolute pattern.
+            for path in glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+        ]
+        return all(map(is_named, suite or [root]))
+    return is_named(root) or any(is_named(root / name) for name in _USUAL_TEST_FOLDERS)

@@ -3,11 +3,15 @@
 import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.secrets import Secrets
 from kernelparity.formats.pinned import Pinned
 from kernelparity.protocol.messages import Greeting
+from kernelparity.reports.masking import shown_name
 from kernelparity.reports.model import Identity, Report
 from kernelparity.runner.pool import Pool
 from kernelparity.runner.report_writer import ReportWriter
@@ -25,7 +29,10 @@ Progress = Callable[[float, Sequence[Task]], None]
 def check(
     settings: Settings, pinned: Sequence[Pinned], out: Path, jobs: int, progress: Progress
 ) -> tuple[Report, bool]:
-    """The report, and whether Ctrl-C cut the run short. Raises CannotRun if it cannot begin."""
+    """The report, and whether Ctrl-C cut the run short. The caller has claimed `out`.
+
+    Raises CannotRun if it cannot begin or cannot save, and then leaves a report that says so.
+    """
     writer, complete, interrupted = ReportWriter(settings, out), False, False
     schedule = Timed(settings, settings.time, jobs) if settings.time else Counted(settings, jobs)
     try:
@@ -40,6 +47,11 @@ def check(
             complete = _drive(pool, writer, tasks, schedule.share_done, progress)
     except KeyboardInterrupt:
         interrupted = True
+    except CannotRun as error:
+        writer.note_error(str(error))
+        with suppress(CannotRun):  # the first error is the one to show
+            writer.save(complete=False)
+        raise
     return writer.save(complete=complete), interrupted
 
 
@@ -65,6 +77,7 @@ def _drive(
     numbered, finished = enumerate(tasks), 0
     running: dict[int, Task] = {}
     parts_done: dict[int, float] = {}
+    secrets = Secrets()
     while True:
         for number, task in itertools.islice(numbered, len(pool.idle)):
             running[number], parts_done[number] = task, 0.0
@@ -83,7 +96,8 @@ def _drive(
         except CannotRun as error:
             writer.note_error(str(error))
             return False
-        progress(share_done(finished + sum(parts_done.values())), list(running.values()))
+        shown = [replace(t, backend=shown_name(t.backend, secrets)) for t in running.values()]
+        progress(share_done(finished + sum(parts_done.values())), shown)
         if time.monotonic() > next_save:
             writer.save(complete=False)
             next_save = time.monotonic() + next(pauses)

@@ -10,10 +10,10 @@ import msgspec
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.encoding import encode_case
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.writing import check_writable, write_atomically
 from kernelparity.formats.vectors import FORMAT, Origin, Vector, accepted_of
 from kernelparity.generation.plan import plan
-from kernelparity.reports.storage import write_atomically
-from kernelparity.runner.preparation import check_writable, hypothesis_kept_aside
+from kernelparity.runner.preparation import hypothesis_kept_aside
 from kernelparity.runner.settings import Settings
 from kernelparity.runner.tasks import counted_tasks
 from kernelparity.runner.worker import Worker
@@ -24,7 +24,7 @@ def export(
     settings: Settings, capabilities: Capabilities, most_elements: int | None, path: Path
 ) -> tuple[int, int]:
     """Returns how many vectors were written, and how many cases were left out."""
-    check_writable(path.parent)
+    check_writable(path)
     with hypothesis_kept_aside(), Worker(settings) as worker:
         made = list(_vectors(settings, worker, capabilities, most_elements))
         kept = [fields for fields in made if fields]

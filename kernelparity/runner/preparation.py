@@ -51,17 +51,6 @@ def load_pinned(settings: Settings, known: Path | None, out: Path) -> tuple[list
     return [*ours, *filter(is_ours, past_cases(out, settings.op_files))], len(entries) - len(ours)
 
 
-def check_writable(folder: Path) -> None:
-    """Raises CannotRun before time is spent on results that could not be kept. Makes nothing."""
-    try:
-        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
-        tempfile.TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        raise CannotRun(
-            f"Cannot write in {folder}: {error.strerror}. Choose a folder that you can write to."
-        ) from None
-
-
 @contextmanager
 def hypothesis_kept_aside() -> Iterator[None]:
     """Hypothesis would leave a cache in the user's directory."""

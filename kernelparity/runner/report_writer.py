@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from kernelparity.formats.case_files import CaseFile
 from kernelparity.formats.pinned import Pinned
 from kernelparity.reports import storage
+from kernelparity.reports.masking import for_the_terminal
 from kernelparity.reports.merge import Bundle, merge
 from kernelparity.reports.model import Finding, Identity, Report, Result
 from kernelparity.runner.settings import Settings
@@ -27,7 +28,8 @@ class ReportWriter:
         self._open: dict[int, Bundle] = {}
         self._out, self._began = out, time.monotonic()
         self._found_there = set(out.glob("findings/*"))
-        self._written: set[str] = set()
+        self._ids: set[str] = set()
+        self._own_cases: set[str] = set()
         self._errors: list[str] = []
 
     def name(self, backends: Mapping[str, Identity]) -> None:
@@ -60,16 +62,22 @@ class ReportWriter:
         findings, files = self._settled.report.findings, self._settled.files
         return [_standing(f, files[f.case_file]) for f in findings if f.status == "new"]
 
+    def report(self, *, complete: bool) -> Report:
+        """As `save` would return it."""
+        return for_the_terminal(self._total(complete=complete).report)
+
     def save(self, *, complete: bool) -> Report:
+        """Returns the report for the terminal, with its paths and without secrets."""
         total = self._total(complete=complete)
-        storage.save(total.report, self._out, total.files)
-        # A finding gets another id once it is shrunk. Its first files are then of no use.
+        self._own_cases |= storage.save(total.report, self._out, total.files, self._own_cases)
+        # A finding may get another id once it is shrunk. Its first files are then of no use.
         ids = {finding.id for finding in total.report.findings}
-        for superseded in self._written - ids:
-            for path in set(self._out.glob(f"findings/{superseded}.*")) - self._found_there:
-                path.unlink()
-        self._written = ids
-        return total.report
+        for superseded in self._ids - ids:
+            for suffix in ".json", ".json.gz", ".py", ".spec.js":
+                if (path := self._out / f"findings/{superseded}{suffix}") not in self._found_there:
+                    path.unlink(missing_ok=True)
+        self._ids = ids
+        return for_the_terminal(total.report)
 
 
 def _standing(finding: Finding, case_file: bytes) -> Pinned:

@@ -1,6 +1,7 @@
 """The ops of examples/ops, through each front. Runs are shared, as TensorFlow is slow to start."""
 
 import ast
+import contextlib
 import json
 import os
 import runpy
@@ -12,6 +13,7 @@ import msgspec
 import pytest
 
 from kernelparity.core.encoding import EncodedCase, decode_case
+from kernelparity.core.masking import public_name
 from kernelparity.reports.storage import load
 from tests.examples.example_runs import (
     FAULTY,
@@ -25,7 +27,7 @@ from tests.examples.example_runs import (
     RIGHT,
     each,
 )
-from tests.ports.checking import check, kernelparity
+from tests.ports.checking import ROOT, check, kernelparity
 
 tf = pytest.importorskip("tensorflow")
 every_op = pytest.mark.parametrize("op", OPS)
@@ -37,8 +39,13 @@ def checked(tmp_path_factory):
     return check(RIGHT, folder, PIPED_RIGHT, FAULTY, *OP_FILES, *ONLY_THESE, cases=80)
 
 
+def public(backend):
+    with contextlib.chdir(ROOT):
+        return public_name(backend)
+
+
 def result_of(report, backend, op):
-    (result,) = (r for r in report.results if (r.backend, r.op) == (backend, op))
+    (result,) = (r for r in report.results if (r.backend, r.op) == (public(backend), op))
     return result
 
 
@@ -66,7 +73,9 @@ def test_the_right_port_passes_valid_and_invalid_cases(checked, backend, op):
 
 def test_only_the_faulty_port_fails_the_run(checked):
     assert checked.exit_code == 1
-    assert {(f.backend, f.op) for f in checked.report.findings} == {(FAULTY, op) for op in OPS}
+    assert {(f.backend, f.op) for f in checked.report.findings} == {
+        (public(FAULTY), op) for op in OPS
+    }
 
 
 def test_each_fault_shrinks_to_its_essence(checked):
