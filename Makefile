@@ -33,7 +33,7 @@ signatures: $(INSTALLED)
 
 # Records TensorFlow's answers again, for where TensorFlow is not installed. OPS may name a few.
 vectors: $(INSTALLED)
-	$(BIN)/python -m kernelparity.runner.recording $(OPS)
+	$(BIN)/python -m kernelparity.runner.record_vectors $(OPS)
 
 constraints: $(INSTALLED)
 	$(BIN)/pip freeze --exclude-editable > constraints.txt

@@ -21,8 +21,6 @@ from kernelparity.reference.string_to_hash_bucket_fast import string_to_hash_buc
 from kernelparity.reference.top_k import top_k_v2
 from kernelparity.reference.unary import tanh
 
-top_kv2 = top_k_v2  # the name under which a port's module is searched for it
-
 __all__ = [
     "add_v2",
     "bincount",

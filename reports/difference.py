@@ -2,31 +2,47 @@
 
 from dataclasses import dataclass
 
-from kernelparity.reports.matching import same_fault
-from kernelparity.reports.model import Finding, Report
+from kernelparity.reports.checked import why_unchecked
+from kernelparity.reports.exit_code import COULD_NOT_RUN, FAILED, PASSED, exit_code
+from kernelparity.reports.matching import has_changed, same_fault
+from kernelparity.reports.model import Finding, Report, Result
 
 
 @dataclass(frozen=True)
 class Difference:
-    """`new` and `remaining` are findings of the `later` report.
+    """`new`, `changed` and `remaining` are findings of the `later` report.
 
     `fixed` and `unchecked` are the earlier report's findings that the later one lacks. Each
-    unchecked one comes with the reason why its absence proves nothing.
+    unchecked one comes with the reason why its absence proves nothing. `gaps` say why the two
+    runs cannot be compared in full.
     """
 
     new: list[Finding]
+    changed: list[Finding]
     fixed: list[Finding]
     remaining: list[Finding]
     unchecked: list[tuple[Finding, str]]
+    gaps: list[str]
     later: Report
+
+    @property
+    def exit_code(self) -> int:
+        if self.new or self.changed:
+            return FAILED
+        return COULD_NOT_RUN if self.gaps or self.unchecked else PASSED
 
 
 def compare_reports(old: Report, new: Report) -> Difference:
-    difference = Difference([], [], [], [], new)
+    difference = Difference([], [], [], [], [], _gaps(old, new), new)
     for finding in new.findings:
-        (difference.remaining if _is_in(finding, old) else difference.new).append(finding)
+        if not (before := _counterparts(finding, old)):
+            difference.new.append(finding)
+        elif all(has_changed(earlier, finding) for earlier in before):
+            difference.changed.append(finding)
+        else:
+            difference.remaining.append(finding)
     for finding in old.findings:
-        if _is_in(finding, new):
+        if _counterparts(finding, new):
             continue
         if doubt := _doubt(finding, old, new):
             difference.unchecked.append((finding, doubt))
@@ -35,17 +51,25 @@ def compare_reports(old: Report, new: Report) -> Difference:
     return difference
 
 
-def _is_in(finding: Finding, report: Report) -> bool:
-    return any(
-        other.backend == finding.backend and same_fault(finding, other) for other in report.findings
-    )
+def _counterparts(finding: Finding, report: Report) -> list[Finding]:
+    return [f for f in report.findings if f.backend == finding.backend and same_fault(finding, f)]
+
+
+def _checked(report: Report) -> dict[tuple[str, str], Result]:
+    return {(r.backend, r.op): r for r in report.results if r.compared and not why_unchecked(r)}
+
+
+def _gaps(old: Report, new: Report) -> list[str]:
+    before, now = _checked(old), _checked(new)
+    gaps = [] if before else ["The old run checked nothing."]
+    if exit_code(new) == COULD_NOT_RUN or new.partial:
+        gaps.append("The new run did not finish, or checked too little.")
+    return gaps + [f"The new run did not check {b} {op}." for b, op in before if (b, op) not in now]
 
 
 def _doubt(finding: Finding, old: Report, new: Report) -> str | None:
     """Why the new run might have missed the finding, if it is still there."""
-    pair = (finding.backend, finding.op)
-    result = next((result for result in new.results if (result.backend, result.op) == pair), None)
-    if result is None or not result.compared:
+    if (result := _checked(new).get((finding.backend, finding.op))) is None:
         return "the new run did not compare this backend and op"
     if new.partial:
         return "the new run is partial"
@@ -54,6 +78,8 @@ def _doubt(finding: Finding, old: Report, new: Report) -> str | None:
     if (old.run.profile, new.run.profile) == ("strict", "portable"):
         return "the new run's profile allows more"
     untried = {region for region, count in result.coverage.items() if not count}
-    if finding.conditions and all(untried.intersection(needed) for needed in finding.conditions):
+    # The size of its smallest case stands for a threshold, which coverage does not count.
+    sizes = [region for region in finding.regions if ": more than " in region]
+    if finding.conditions and all(untried & {*needed, *sizes} for needed in finding.conditions):
         return "the new run never tried the regions in which it fails"
     return None

@@ -98,7 +98,7 @@ def _body(finding: Finding, call: _Call, case: Case | None) -> Iterator[str]:
         yield f"const caseFile = {_string(PurePosixPath(finding.case_file).name)};"
         yield _LOADER
     if finding.earlier:
-        yield from _earlier_calls(call)
+        yield from _earlier_calls(finding)
     if case is None:
         yield "const call = saved.case;"
     for name in call.arguments:
@@ -117,14 +117,18 @@ def _body(finding: Finding, call: _Call, case: Case | None) -> Iterator[str]:
         yield f"expect(tf.backend().readSync({name}.dataId)).toEqual({name}Before);"
 
 
-def _earlier_calls(call: _Call) -> Iterator[str]:
-    source = call.source.format_map({name: _saved_argument(name) for name in call.arguments})
+def _earlier_calls(finding: Finding) -> Iterator[str]:
     yield "// The fault shows only after these calls, whatever comes of them."
     yield "for (const call of saved.earlier) {"
     yield "  tf.engine().startScope();"
     yield "  try {"
-    yield f"    const result = {source};"
-    yield from (f"    await {output}.data();" for output in call.outputs)
+    for op, call in _CALLS.items():
+        if any(text.startswith(f"{op}(") for text in finding.earlier):
+            source = call.source.format_map({n: _saved_argument(n) for n in call.arguments})
+            yield f"    if (call.op === '{op}') {{"
+            yield f"      const result = {source};"
+            yield from (f"      await {output}.data();" for output in call.outputs)
+            yield "    }"
     yield "  } catch {}"
     yield "  tf.engine().endScope();"
     yield "}"

@@ -64,7 +64,7 @@ def _run_test(report: Report) -> TestCase:
     verdict = one_line(wording.verdict(report))
     if report.partial or exit_code(report) == COULD_NOT_RUN:
         error = Error(verdict)
-        error.text = "\n".join(map(one_line, report.errors))
+        error.text = "\n".join(map(one_line, wording.errors(report)))
         test.result = [error]
     test.system_out = "\n".join([verdict, *wording.notices(report)])
     return test

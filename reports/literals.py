@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kernelparity.core.cases import Array, dtype_name
-from kernelparity.core.dtypes import BFLOAT16, is_inexact
+from kernelparity.core.dtypes import is_bfloat16, is_inexact
 from kernelparity.core.floats import parts
 from kernelparity.core.notation import format_value
 
@@ -33,7 +33,7 @@ def _empty_source(tensor: Array) -> str:
 def _array_source(tensor: Array) -> str:
     if tensor.dtype.kind == "O":
         return f"np.array({tensor.tolist()!r}, object)"
-    dtype = "tf.bfloat16.as_numpy_dtype" if tensor.dtype == BFLOAT16 else f"np.{tensor.dtype}"
+    dtype = "tf.bfloat16.as_numpy_dtype" if is_bfloat16(tensor.dtype) else f"np.{tensor.dtype}"
     if not is_inexact(tensor.dtype):
         return f"np.array({tensor.tolist()!r}, {dtype})"
     floats = parts(tensor)

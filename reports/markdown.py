@@ -24,7 +24,7 @@ def render_markdown(report: Report, directory: Path) -> str:
         "## kernelparity",
         f"**{_text(wording.verdict(report))}**",
         *(f"> **Note:** {_text(notice)}" for notice in wording.notices(report)),
-        *(f"> **Error:** {_text(error)}" for error in report.errors),
+        *(f"> **Error:** {_text(error)}" for error in wording.errors(report)),
         _table(rows),
         _text(wording.settings(report)),
         _list("Stale known findings", map(plain.stale_line, report.stale)),

@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import msgspec
-import tomlkit
 from msgspec.structs import replace
 
 from kernelparity.core.masking import Mask
 from kernelparity.core.secrets import Secrets
-from kernelparity.reports.model import Answer, Example, Finding, Identity, Report
+from kernelparity.reports.model import Answer, Example, Finding, Identity, Report, Result
 
 
 def for_sending(report: Report, files: Mapping[str, bytes]) -> tuple[Report, dict[str, bytes]]:
@@ -49,7 +48,7 @@ def _masked(
             run, oracle=rewriter.identity(run.oracle), op_files=list(map(path, run.op_files))
         ),
         backends={rewriter.names[b]: rewriter.identity(who) for b, who in report.backends.items()},
-        results=[replace(r, backend=rewriter.names[r.backend]) for r in report.results],
+        results=list(map(rewriter.result, report.results)),
         findings=list(map(rewriter.finding, report.findings)),
         stale=[
             replace(s, backend=rewriter.names[s.backend], reason=text(s.reason), now=text(s.now))
@@ -86,6 +85,14 @@ class _Rewriter:
         versions = {self.text(name): self.text(version) for name, version in who.versions.items()}
         return Identity(self.text(who.name), versions)
 
+    def result(self, result: Result) -> Result:
+        return replace(
+            result,
+            backend=self.names[result.backend],
+            unchecked=self.text(result.unchecked),
+            left_out=list(map(self.text, result.left_out)),
+        )
+
     def finding(self, finding: Finding) -> Finding:
         return replace(
             finding,
@@ -93,7 +100,6 @@ class _Rewriter:
             smallest=self._example(finding.smallest),
             worst=self._example(finding.worst) if finding.worst else None,
             reason=self.text(finding.reason),
-            known_entry=self._known_entry(finding.known_entry),
         )
 
     def _example(self, example: Example) -> Example:
@@ -113,15 +119,6 @@ class _Rewriter:
             message=self.text(answer.message),
             stderr=self.text(answer.stderr),
         )
-
-    def _known_entry(self, source: str) -> str:
-        """Only its reason: the rest is its case, and what it must match."""
-        if self.text(source) == source:
-            return source
-        document = tomlkit.parse(source)
-        for entry in document.get("finding", []):
-            entry["reason"] = self.text(str(entry["reason"]))
-        return tomlkit.dumps(document)
 
 
 def _with_backend(case_file: bytes, finding: Finding) -> bytes:

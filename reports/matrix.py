@@ -4,11 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
+from kernelparity.reports.checked import why_unchecked
 from kernelparity.reports.model import Finding, Report, Result, Stale
 
 State = Literal[
     "new", "stale", "known", "differs", "passed", "unfinished",
-    "unsupported", "not implemented", "not compared",
+    "not implemented", "not compared", "not checked",
 ]  # fmt: skip
 
 
@@ -38,13 +39,15 @@ class Cell:
 
     @property
     def state(self) -> State:
+        if not (self.partial or self.new) and why_unchecked(self.result):
+            return "not checked"
         for state, count in self.counts.items():
             if count:
                 return state
         if not self.result.implemented:
             return "not implemented"
         if not self.result.compared:
-            return "unsupported" if self.result.unsupported else "not compared"
+            return "not compared"
         # A run that is under way has mismatches that are not yet grouped into findings.
         if self.result.mismatched:
             return "differs"
@@ -54,7 +57,7 @@ class Cell:
     def label(self) -> str:
         """Such as "2 new, 1 known" or "passed"."""
         counts = ", ".join(f"{count:,} {state}" for state, count in self.counts.items() if count)
-        return counts or self.state
+        return counts if counts and self.state != "not checked" else self.state
 
 
 Matrix = dict[str, dict[str, Cell]]

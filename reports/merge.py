@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from operator import add, attrgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import tomlkit
 from msgspec.structs import replace
 
+from kernelparity.core.cases import SEVERITIES
 from kernelparity.core.errors import CannotRun
 from kernelparity.reports.matching import covers
 from kernelparity.reports.model import (
@@ -28,8 +28,9 @@ Value = TypeVar("Value")
 
 _COUNTS = (
     "compared", "elements", "mismatched", "tolerated", "rejected",
-    "unsupported", "unjudged", "abandoned", "seconds",
+    "unsupported", "unjudged", "abandoned", "omitted", "due", "generated", "trivial", "seconds",
 )  # fmt: skip
+_MOST_RECORDS = 16  # a campaign would otherwise add one for each round
 _MUST_AGREE = ("kernelparity", "seed", "profile", "tier", "cases", "time", "shard_count", "oracle")
 
 
@@ -158,6 +159,10 @@ def _add_results(first: Result, second: Result) -> Result:
     return replace(
         first,
         implemented=first.implemented and second.implemented,
+        answered=(first.answered or 0) + second.answered
+        if second.answered is not None
+        else first.answered,
+        unchecked=first.unchecked or second.unchecked,
         left_out=list(dict.fromkeys(first.left_out + second.left_out)),
         ulp=joined("ulp", _add_histograms),
         error_maps=joined("error_maps", _add_maps),
@@ -216,22 +221,24 @@ def _add_findings(first: Finding, second: Finding) -> Finding:
         return not finding.shrunk, max(finding.smallest.elements, 8).bit_length()
 
     worsts = [example for example in (first.worst, second.worst) if example]
-    shown = min(first, second, key=roughness)
+    shown, varies = min(first, second, key=roughness), first.varies or second.varies
     return replace(
-        _widened(shown, [*first.conditions, *second.conditions]),
+        shown,
+        # Its entry must waive all that was folded into it, or that would be new again.
+        conditions=_widest([*shown.conditions, *first.conditions, *second.conditions]),
+        symptoms=sorted({*first.symptoms, *second.symptoms}),
+        severity=min(first.severity, second.severity, key=SEVERITIES.index),
+        records=[]
+        if varies
+        else list(dict.fromkeys(first.records + second.records))[:_MOST_RECORDS],
+        varies=varies,
+        unrecorded=first.unrecorded or second.unrecorded,
         occurrences=first.occurrences + second.occurrences,
         matching=first.matching + second.matching,
         worst=max(worsts, key=lambda e: (e.max_ulp or 0, e.wrong_elements), default=None),
     )
 
 
-def _widened(finding: Finding, conditions: Sequence[list[str]]) -> Finding:
-    """Its entry must waive all that was folded into it, or that would be new again."""
-    distinct = {frozenset(regions): regions for regions in [*finding.conditions, *conditions]}
-    widest = [regions for key, regions in distinct.items() if not any(k < key for k in distinct)]
-    if widest == finding.conditions:
-        return finding
-    document: Any = tomlkit.parse(finding.known_entry)
-    for entry in document.get("finding", []):
-        entry["when"] = tomlkit.item(widest).multiline(True)
-    return replace(finding, conditions=widest, known_entry=tomlkit.dumps(document))
+def _widest(conditions: Sequence[list[str]]) -> list[list[str]]:
+    distinct = {frozenset(regions): regions for regions in conditions}
+    return [regions for key, regions in distinct.items() if not any(k < key for k in distinct)]

@@ -3,8 +3,9 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
-from kernelparity.core.cases import Kind, Layout, Profile, Status, Tier
+from kernelparity.core.cases import SEVERITY_OF_KIND, Kind, Layout, Profile, Severity, Status, Tier
 from kernelparity.core.encoding import Attr, EncodedCase, Tensor
 
 FORMAT = 1
@@ -95,6 +96,11 @@ class Result(Struct, frozen=True, kw_only=True):
     too often). `left_out` says what the port's capabilities kept from being drawn. `coverage`
     counts compared cases by region, each named "family: label"; zero means never tried.
     `ulp` and `error_maps` are keyed by dtype.
+
+    Of the valid cases with elements in them, the backend `answered` some of those that it was
+    `due` to. `unchecked` gives any other reason why the op does not count as checked. `omitted`
+    cases were not made, for lack of draws or time. Of the valid `generated` cases, the `trivial`
+    have only empty, zero or non-finite answers.
     """
 
     backend: str
@@ -108,6 +114,12 @@ class Result(Struct, frozen=True, kw_only=True):
     unsupported: int = 0
     unjudged: int = 0
     abandoned: int = 0
+    omitted: int = 0
+    answered: int | None = None
+    due: int = 0
+    unchecked: str = ""
+    generated: int = 0
+    trivial: int = 0
     allowances: dict[str, int] = {}
     quirks: dict[str, int] = {}
     left_out: list[str] = []
@@ -171,7 +183,12 @@ class Finding(Struct, frozen=True, kw_only=True):
     process needs before it fails. The failing cases lie in all the regions of one of the lists
     in `conditions`; `regions` are those of the smallest. `occurrences` of the `matching`
     compared cases in those regions failed. `tensorflow_attrs` are what `tf.raw_ops` needs
-    beside the case's own. `reason` is a known finding's.
+    beside the case's own. `sizes` are the smallest case's, on which a condition may put a bound.
+
+    `symptoms` lists the ways in which its cases fail. `records` say how each case in its regions
+    came out, unless it `varies` from try to try. `reason` is a known finding's, which is
+    `unrecorded` if its entry has no valid record. A new finding `differs_from` a known one whose
+    recorded cases now come out otherwise.
     """
 
     id: str
@@ -194,7 +211,17 @@ class Finding(Struct, frozen=True, kw_only=True):
     matching: int = 1
     tensorflow_attrs: dict[str, Attr] = {}
     reason: str = ""
-    known_entry: str = ""
+    severity: Severity | None = None
+    symptoms: list[str] = []
+    sizes: dict[str, int] = {}
+    records: list[str] = []
+    varies: bool = False
+    unrecorded: bool = False
+    differs_from: str = ""
+
+    def __post_init__(self) -> None:
+        if self.severity is None:  # as in a report of the first release
+            force_setattr(self, "severity", SEVERITY_OF_KIND[self.kind])
 
 
 class Stale(Struct, frozen=True):

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+import shlex
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -60,6 +61,7 @@ def _cards(findings: list[Finding], report: Report, directory: Path) -> dict[str
             finding=finding,
             oracle=wording.oracle_label(report),
             replay=replay_command(finding, report.run, directory),
+            accept=f"{accept_command(directory)} {shlex.quote(finding.id)}",
             reproducers=reproducers(finding),
             in_full=room > 0,
             shared=_shared(finding, findings) if room > 0 else [],

@@ -11,7 +11,6 @@ import msgspec
 from kernelparity.core.errors import CannotRun
 from kernelparity.core.masking import Mask
 from kernelparity.core.writing import refusing_errors, replace_files
-from kernelparity.core.writing import write_atomically as write_atomically
 from kernelparity.reports import integrity
 from kernelparity.reports.escaping import one_line
 from kernelparity.reports.folder import JUNIT, PAGE, PREVIOUS_REPORT, REPORT, SUMMARY

@@ -20,7 +20,9 @@ from kernelparity.reports.model import Finding, Report
 
 _STYLES = {
     "new": "bold red",
+    "changed": "bold red",
     "error": "bold red",
+    "not checked": "bold yellow",
     "differs": "red",
     "stale": "bold yellow",
     "note": "bold yellow",
@@ -49,14 +51,14 @@ def print_report(report: Report, console: Console, directory: Path) -> None:
         console.print()
     for backend, row in rows.items():
         _print_backend(console, backend, list(row.values()), report)
-    for error in report.errors:
+    for error in wording.errors(report):
         _print_wrapped(console, _tag("error"), error)
     for notice in wording.notices(report):
         _print_wrapped(console, _tag("note"), notice)
     _print_wrapped(console, Text(), wording.settings(report), "dim")
     _print_wrapped(console, Text(), wording.verdict(report), _VERDICT_STYLES[exit_code(report)])
     failing = report.stale or any(finding.status == "new" for finding in findings)
-    if failing and not report.run.is_of_recorded_answers:
+    if failing:
         _print_whole(console, Text("To accept these as known: "), accept_command(directory))
     _print_whole(console, Text("Report: "), str(directory / "report.html"))
 
@@ -69,17 +71,21 @@ def print_difference(difference: Difference, console: Console) -> None:
         _print_wrapped(console, _tag("unchecked"), f"{_heading(finding)}: {doubt}")
     if difference.remaining or difference.fixed or difference.unchecked:
         console.print()
-    for finding in difference.new:
-        _print_finding(console, "new", finding, difference.later)
-        console.print()
+    for tag, findings in (("changed", difference.changed), ("new", difference.new)):
+        for finding in findings:
+            _print_finding(console, tag, finding, difference.later)
+            console.print()
+    for gap in difference.gaps:
+        _print_wrapped(console, _tag("error"), gap)
     for notice in wording.notices(difference.later):
         _print_wrapped(console, _tag("note"), notice)
     counts = (
         f"{len(difference.new):,} new, {len(difference.fixed):,} fixed, "
         f"{len(difference.remaining):,} remaining"
     )
-    unchecked = f", {len(difference.unchecked):,} unchecked" if difference.unchecked else ""
-    _print_wrapped(console, Text(), f"{counts}{unchecked}.", "bold")
+    for word, some in (("changed", difference.changed), ("unchecked", difference.unchecked)):
+        counts += f", {len(some):,} {word}" if some else ""
+    _print_wrapped(console, Text(), f"{counts}.", "bold")
 
 
 def _heading(finding: Finding) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from kernelparity.core.cases import Kind
-from kernelparity.reports.exit_code import idle_backends
+from kernelparity.reports.checked import idle_backends, unchecked
 from kernelparity.reports.model import Example, Finding, Identity, Report, Result
+from kernelparity.reports.omissions import omissions
 
 KINDS: dict[Kind, str] = {
     "value": "wrong value",
@@ -19,6 +20,7 @@ KINDS: dict[Kind, str] = {
 }
 _MOST_NAMES = 3
 _MOST_EARLIER = 5
+_FEWEST_FOR_HEALTH = 30  # generated cases, before their share of trivial answers means much
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -49,6 +51,21 @@ def identity(who: Identity) -> str:
 
 
 def verdict(report: Report) -> str:
+    return f"{conclusion(report)} {left_out(report)}".strip()
+
+
+def left_out(report: Report) -> str:
+    said = "; ".join(omissions(report))
+    return f"Left out: {said}." if said else ""
+
+
+def errors(report: Report) -> list[str]:
+    """What keeps the run from counting, whatever it found."""
+    gaps = [f"{r.backend} {r.op} was not checked: {why}." for r, why in unchecked(report)]
+    return report.errors + gaps
+
+
+def conclusion(report: Report) -> str:
     """One sentence, which agrees with the exit code."""
     new = [finding for finding in report.findings if finding.status == "new"]
     known = len(report.findings) - len(new)
@@ -65,6 +82,10 @@ def verdict(report: Report) -> str:
         return "Nothing was compared."
     if idle := idle_backends(report):
         return f"{_subject(idle, report)} compared nothing, so the run cannot pass: {tally}."
+    if gaps := unchecked(report):
+        pairs = [f"{result.backend} {result.op}" for result, _ in gaps]
+        subject = listed(pairs) if len(pairs) <= _MOST_NAMES else f"{len(pairs):,} ops"
+        return f"{subject} went unchecked, so the run cannot pass: {tally}."
     if new:
         differing = list(dict.fromkeys(finding.backend for finding in new))
         verb = "differs" if len(differing) == 1 else "differ"
@@ -89,7 +110,6 @@ def _subject(backends: Sequence[str], report: Report) -> str:
 
 def notices(report: Report) -> list[str]:
     """What a reader must know before trusting the verdict."""
-    run = report.run
     said = []
     if report.partial:
         said.append("This report is partial: not every case has run, so it may miss findings.")
@@ -99,9 +119,23 @@ def notices(report: Report) -> list[str]:
             said.append("The reference itself was scored on TensorFlow's recorded vectors alone.")
     if abandoned := sum(result.abandoned for result in report.results):
         said.append(f"Abandoned, and so not compared: {counted(abandoned, 'case')}.")
-    if len(run.shards) < run.shard_count and not report.partial:
-        said.append(f"This report covers {len(run.shards)} of the run's {run.shard_count} shards.")
-    return said
+    if unrecorded := sum(finding.unrecorded for finding in report.findings):
+        said.append(
+            f"The record of {counted(unrecorded, 'known finding')} is missing or out of date, so a "
+            "second fault of the same kind could hide there. `kernelparity accept --stale-only` "
+            "writes it."
+        )
+    return said + [
+        f"The generator of {op} can catch little: {share:.0%} of its answers are empty, or hold "
+        "only zeros, NaN and infinities. Give it ordinary values and sizes more often."
+        for op, share in _trivial_shares(report).items()
+        if share > 0.5
+    ]
+
+
+def _trivial_shares(report: Report) -> dict[str, float]:
+    judged = [result for result in report.results if result.generated >= _FEWEST_FOR_HEALTH]
+    return {result.op: result.trivial / result.generated for result in judged}
 
 
 def settings(report: Report) -> str:
@@ -145,6 +179,8 @@ def caveats(finding: Finding) -> list[str]:
     if finding.earlier:
         calls = counted(len(finding.earlier), "earlier call")
         said.append(f"It fails only after {calls} in the same process.")
+    if finding.varies and not (finding.flaky or finding.earlier):
+        said.append("Its wrong answers vary from try to try.")
     if not finding.shrunk and finding.status == "new":
         said.append("It is not fully shrunk: a smaller case may fail too.")
     return said

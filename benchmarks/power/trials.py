@@ -17,7 +17,7 @@ from kernelparity.runner.tasks import counted_tasks
 from kernelparity.runner.worker import Snapshot, Worker
 
 PORTS = {**FAULTS, **TRIPLES, **CORRECT_PORTS}
-_ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[2]
 _STUB = """\
 import sys
 sys.path.insert(0, {root!r})
@@ -46,7 +46,7 @@ class _Caught(Exception):
 
 def port_file(name: str, folder: Path) -> str:
     path = folder / f"{name}.py"
-    path.write_text(_STUB.format(root=str(_ROOT), op=PORTS[name].op, name=name))
+    path.write_text(_STUB.format(root=str(ROOT), op=PORTS[name].op, name=name))
     return str(path)
 
 

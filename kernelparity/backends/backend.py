@@ -84,10 +84,20 @@ class Backend:
 
     def stop(self, *, politely: bool = True) -> None:
         """The next call gets a fresh process."""
-        child, self._child, self._greeted = self._child, None, False
-        self._posted = range(0)
-        if child:
+        if child := self._release():
             child.stop(politely=politely)
+
+    def finish(self) -> Outcome | None:
+        """As `stop`, but give the process time to exit. A crash, if it exits badly."""
+        child = self._release()
+        if child and (ending := child.stop(politely=True, seconds=self._timeout)):
+            return Outcome("crashed", message=f"{ending} as it exited", stderr=self._stderr(child))
+        return None
+
+    def _release(self) -> Child | None:
+        child, self._child, self._greeted = self._child, None, False
+        self._posted, self._most_work = range(0), 0
+        return child
 
     def renew(self) -> None:
         """As `stop`, when more calls are sure to follow."""
@@ -97,6 +107,11 @@ class Backend:
                 self._read_greeting()
                 return
         self.stop()
+
+    @property
+    def has_greeted(self) -> bool:
+        """Whether `greeting` is known without waiting for it."""
+        return self._greeting is not None
 
     @property
     def greeting(self) -> Greeting:

@@ -3,14 +3,17 @@
 import difflib
 import importlib.machinery
 import importlib.util
+import os
 import shlex
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from kernelparity.backends.backend import Launch
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.masking import public_name
 from kernelparity.ports import tfjs
 from kernelparity.protocol.framing import JsonLines, SizedMessagePack
 
@@ -27,6 +30,15 @@ def has_tensorflow() -> bool:
 
 def is_built_in(name: str) -> bool:
     return name in BUILT_IN or name.startswith("wgpu:")
+
+
+def backend_key(name: str) -> str:
+    """The same for each way to type a backend, such as `port.py`, `./port.py` and its full path."""
+    name = public_name(name)
+    if name.startswith("exec:"):
+        with suppress(ValueError):
+            return f"exec:{shlex.join(map(os.path.normpath, shlex.split(name[len('exec:') :])))}"
+    return os.path.normpath(name) if name.endswith(".py") else name
 
 
 def python_child(name: str, module: str, *arguments: str) -> Launch:

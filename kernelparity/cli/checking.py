@@ -45,7 +45,7 @@ def check(
     """Fuzz backends against TensorFlow, and write a report.
 
     Exits 0 with no new finding, 1 with a new finding or a stale known one, and 2 if it could not
-    run or a backend compared nothing.
+    run or an op was not checked.
     """
     with claim(out):  # before the imports, which take long enough to be killed in
         from kernelparity.cli import display
@@ -60,6 +60,7 @@ def check(
             ops or [],
             op_files or [],
             oracle,
+            with_catalog=bool(backends),
             seed=seed,
             cases=defaults.CASES if cases is None else cases,
             time=time,

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from kernelparity.core.cases import Case
 from kernelparity.core.notation import format_call
 from kernelparity.reports.escaping import one_line
 from kernelparity.reports.exit_code import exit_code
@@ -17,6 +16,7 @@ from kernelparity.reports.model import Example, Report
 from kernelparity.reports.terminal import print_report
 
 if TYPE_CHECKING:
+    from kernelparity.ops.record import Call
     from kernelparity.runner import check
     from kernelparity.runner.replay import Replay
     from kernelparity.runner.tasks import Task
@@ -64,22 +64,22 @@ def progress() -> Iterator["check.Progress"]:
         yield update
 
 
-def show_replay(result: "Replay", backend: str, earlier: Sequence[Case]) -> None:
+def show_replay(result: "Replay", backend: str, earlier: Sequence["Call"]) -> None:
     from kernelparity.triage.examples import describe, example_of
 
-    trial, op = result.trial, result.trial.question.op.name
+    trial, op = result.trial, result.trial.expected_case.op.name
     oracle = ORACLES[result.oracle]
     if trial.symptom is None:
         forgiven = ", ".join(sorted(trial.verdict.allowances))
-        say(format_call(op, trial.question.case))
-        say(f"  {oracle}: {describe(trial.question.expected)}")
+        say(format_call(op, trial.expected_case.case))
+        say(f"  {oracle}: {describe(trial.expected_case.expected)}")
         say(f"  {backend}: {describe(trial.actual)}")
         say(f"They agree{f', by the allowance {forgiven}' if forgiven else ''}.")
         return
 
-    def show(example: Example, before: Sequence[Case]) -> None:
-        for case in before:
-            say(f"After {format_call(op, case)}")
+    def show(example: Example, before: Sequence["Call"]) -> None:
+        for call in before:
+            say(f"After {format_call(call.op.name, call.case)}")
         say(example.call)
         say(f"  {oracle}: {example.expected.text}")
         say(f"  {backend}: {example.actual.text}")
@@ -88,9 +88,9 @@ def show_replay(result: "Replay", backend: str, earlier: Sequence[Case]) -> None
         say(f"They differ ({trial.verdict.kind}): {example.difference}")
 
     show(example_of(trial), earlier)
-    if (smallest := result.smallest) and smallest.case.key != trial.question.case.key:
+    if (smallest := result.smallest) and smallest.mismatch.case.key != trial.expected_case.case.key:
         say("")
         say("Shrunk:")
-        show(smallest.example, smallest.earlier)
+        show(smallest.mismatch.example(), smallest.earlier)
     if smallest and smallest.flaky:
         say(f"It is flaky: {smallest.flaky.failures} of {smallest.flaky.tries} tries failed.")

@@ -66,4 +66,7 @@ Timeout = Annotated[
 Memory = Annotated[
     float, Option(metavar="GIB", callback=positive, help="A backend that uses more is killed.")
 ]
+Known = Annotated[
+    Path | None, Option(metavar="FILE", help="Known findings, which do not fail the run.")
+]
 Out = Annotated[Path, Option(metavar="DIR", help="Where the report goes.")]

@@ -1,5 +1,6 @@
 """The commands that work on saved reports: `accept`, `report`, `diff` and `merge`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -7,13 +8,25 @@ from typer import Argument, Option
 
 from kernelparity.cli import options
 from kernelparity.core.errors import CannotRun
+from kernelparity.reports.folder import claim
 
+_ID = re.compile("[0-9a-f]{10}")
 Saved = Annotated[Path, Argument(metavar="REPORT", help="A report.json, or its folder.")]
 
 
 def accept(
     known: Annotated[Path, Option(metavar="FILE", help="The file to write or update.")],
-    saved: Saved = options.DEFAULT_OUT,
+    words: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[REPORT] [ID]...",
+            help="A report.json or its folder, and the findings to accept. "
+            f"[default: {options.DEFAULT_OUT}, and all of its new findings]",
+        ),
+    ] = None,
+    stale_only: Annotated[
+        bool, Option("--stale-only", help="Drop the stale entries, and accept nothing.")
+    ] = False,
     reason: Annotated[
         str | None, Option(metavar="TEXT", help="For the new entries. [default: their titles]")
     ] = None,
@@ -29,8 +42,15 @@ def accept(
 
     if reason is not None and not reason.strip():
         raise CannotRun("--reason is empty. Say why the findings are waived, or leave it out.")
-    added, removed = update(storage.load(saved), folder_of(saved), known, reason)
-    display.say(f"{known}: {added} added, {removed} removed as stale.")
+    ids = list(words or [])
+    is_id = ids and _ID.fullmatch(ids[0]) and not Path(ids[0]).exists()
+    saved = Path(ids.pop(0)) if ids and not is_id else options.DEFAULT_OUT
+    if ids and stale_only:
+        raise CannotRun("--stale-only accepts nothing. Leave it out, or leave out the ids.")
+    chosen = ids if ids or stale_only else None
+    changes = update(storage.load(saved), folder_of(saved), known, reason, chosen)
+    recorded = f", {changes.recorded} recorded anew" if changes.recorded else ""
+    display.say(f"{known}: {changes.added} added, {changes.removed} removed as stale{recorded}.")
 
 
 def report(
@@ -46,17 +66,22 @@ def report(
     from kernelparity.cli import display
     from kernelparity.formats.bundles import folder_of, load_bundle
     from kernelparity.reports import storage
+    from kernelparity.reports.masking import for_the_terminal
 
     bundle, out = load_bundle(saved), out or folder_of(saved)
-    storage.save(bundle.report, out, bundle.files)
-    display.conclude(bundle.report, out)
+    with claim(out):
+        storage.save(bundle.report, out, bundle.files)
+    display.conclude(for_the_terminal(bundle.report), out)
 
 
 def diff(
     old: Annotated[Path, Argument(metavar="OLD", help="The earlier report.")],
     new: Annotated[Path, Argument(metavar="NEW", help="The later report.")],
 ) -> int:
-    """List the findings that are new and those that are fixed. Exits 1 if any is new."""
+    """List the findings that are new, changed or fixed.
+
+    Exits 1 if any is new or changed, and 2 if the new run checked less than the old.
+    """
     from rich.console import Console
 
     from kernelparity.reports import storage
@@ -65,7 +90,7 @@ def diff(
 
     difference = compare_reports(storage.load(old), storage.load(new))
     print_difference(difference, Console())
-    return int(bool(difference.new))
+    return difference.exit_code
 
 
 def merge(
@@ -76,14 +101,16 @@ def merge(
     from kernelparity.cli import display
     from kernelparity.formats.bundles import folder_of, load_bundle
     from kernelparity.reports import storage
+    from kernelparity.reports.masking import for_the_terminal
     from kernelparity.reports.merge import merge_shards
 
-    bundles = {str(folder): load_bundle(folder) for folder in folders}
     places = [folder_of(folder).resolve() for folder in folders]
-    if len(set(places)) < len(places):
-        raise CannotRun("One report is named twice. Name each shard's report once.")
     if out.resolve() in places:
         raise CannotRun(f"{out} is one of the reports to merge. Give another folder as --out.")
-    merged = merge_shards(bundles)
-    storage.save(merged.report, out, merged.files)
-    return display.conclude(merged.report, out)
+    with claim(out):
+        bundles = {str(folder): load_bundle(folder) for folder in folders}
+        if len(set(places)) < len(places):
+            raise CannotRun("One report is named twice. Name each shard's report once.")
+        merged = merge_shards(bundles)
+        storage.save(merged.report, out, merged.files)
+    return display.conclude(for_the_terminal(merged.report), out)

@@ -7,6 +7,8 @@ from typer import Argument, Option
 
 from kernelparity.cli import options
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.writing import is_stream
+from kernelparity.reports.folder import claim
 from kernelparity.runner import defaults
 
 
@@ -39,6 +41,7 @@ def export(
     from kernelparity.cli import display
     from kernelparity.core.capabilities import Capabilities
     from kernelparity.core.encoding import DTYPES
+    from kernelparity.reports.wording import listed
     from kernelparity.runner.export import export as write
     from kernelparity.runner.preparation import make_settings
 
@@ -55,15 +58,19 @@ def export(
         tier=tier,
     )
     capabilities = msgspec.convert({"dtypes": dtypes or None}, Capabilities)
-    written, left_out = write(settings, capabilities, max_elements, out)
-    display.say(f"{out}: {written:,} vectors, answered by {display.ORACLES[settings.oracle]}.")
+    written, left_out, lacking = write(settings, capabilities, max_elements, out)
+    say = display.note if is_stream(out) else display.say  # the stream may be standard output
+    say(f"{out}: {written:,} vectors, answered by {display.ORACLES[settings.oracle]}.")
+    if lacking:
+        say(f"No vectors of {listed(lacking)}, for which the target has no dtype.")
     if left_out:
-        display.say(f"Left out, as too large or as quirks of the oracle: {left_out:,}.")
+        say(f"Left out, as too large or as quirks of the oracle: {left_out:,}.")
 
 
 def judge(
     vectors: Annotated[Path, Argument(metavar="VECTORS", help="What export wrote.")],
     answers: Annotated[Path, Argument(metavar="ANSWERS", help="The target's replies, one a line.")],
+    known: options.Known = None,
     op_files: options.OpFiles = None,
     out: options.Out = options.DEFAULT_OUT,
 ) -> int:
@@ -71,10 +78,12 @@ def judge(
 
     Writes the usual report, and exits as check would.
     """
-    from kernelparity.cli import display
-    from kernelparity.reports import storage
-    from kernelparity.runner.answers import judge_answers
+    with claim(out):
+        from kernelparity.cli import display
+        from kernelparity.reports import storage
+        from kernelparity.reports.masking import for_the_terminal
+        from kernelparity.runner.answers import judge_answers
 
-    bundle = judge_answers(vectors, answers, op_files or [])
-    storage.save(bundle.report, out, bundle.files)
-    return display.conclude(bundle.report, out)
+        bundle = judge_answers(vectors, answers, op_files or [], known)
+        storage.save(bundle.report, out, bundle.files)
+    return display.conclude(for_the_terminal(bundle.report), out)

@@ -5,13 +5,11 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
-
-from kernelparity.core.dtypes import BOOL, NUMBERS, numpy_dtype
 
 Array = NDArray[Any]
 Layout = Literal["contiguous", "strided", "reversed", "transposed", "reshaped", "mixed"]
@@ -21,6 +19,21 @@ Status = Literal["ok", "rejected", "unsupported", "crashed", "timeout", "malform
 Kind = Literal[
     "value", "shape", "dtype", "accepted", "rejected", "mutated", "malformed", "crashed", "timeout"
 ]
+# From the gravest down.
+Severity = Literal["crash", "wrong answer", "refused", "too lenient", "inaccurate"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+# Wrong values that are all close to the right ones are only "inaccurate".
+SEVERITY_OF_KIND: dict[Kind, Severity] = {
+    "value": "wrong answer",
+    "shape": "wrong answer",
+    "dtype": "wrong answer",
+    "mutated": "wrong answer",
+    "accepted": "too lenient",
+    "rejected": "refused",
+    "malformed": "crash",
+    "crashed": "crash",
+    "timeout": "crash",
+}
 Profile = Literal["portable", "strict"]
 Tier = Literal["quick", "standard", "deep"]
 
@@ -30,15 +43,13 @@ _BYTES_PER_ELEMENT = 8
 
 def function_name(op: str) -> str:
     """The Python function for an op: `DenseBincount` is `dense_bincount`, `Conv2D` is `conv2d`."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])", "_", op).lower()
+    word_start = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]|V[0-9])"
+    return re.sub(word_start, "_", op).lower()
 
 
+@cache  # NumPy works `dtype.name` out anew each time, which shows in profiles
 def dtype_name(dtype: np.dtype[Any]) -> str:
-    return "string" if dtype.kind == "O" else _NAMES.get(dtype) or dtype.name
-
-
-# NumPy works `dtype.name` out anew each time, which shows in profiles.
-_NAMES = {numpy_dtype(name): name for name in NUMBERS + BOOL}
+    return "string" if dtype.kind == "O" else dtype.name
 
 
 def string_array(strings: Sequence[bytes]) -> Array:

@@ -1,12 +1,12 @@
 """The dtypes by kind, under TensorFlow's names.
 
 NumPy has no bfloat16. ml_dtypes adds one, but its `kind` is "V" and `numpy.finfo` refuses it, so
-ask `is_float` and `float_info` instead.
+ask `is_float` and `float_info` instead. Importing ml_dtypes can take a second, so it waits until
+`numpy_dtype` is asked for a bfloat16.
 """
 
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -22,17 +22,24 @@ REALS = INTEGERS + FLOATS
 NUMBERS = REALS + COMPLEX
 ALL = NUMBERS + BOOL + STRING
 
-BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
-
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
     """Strings are held in object arrays of `bytes`."""
+    if name == "bfloat16":
+        import ml_dtypes
+
+        bfloat16: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+        return bfloat16
     return np.dtype(object if name == "string" else name)
+
+
+def is_bfloat16(dtype: np.dtype[Any]) -> bool:
+    return dtype.type.__name__ == "bfloat16"
 
 
 def is_float(dtype: np.dtype[Any]) -> bool:
     """True for the real floats, bfloat16 among them."""
-    return dtype.kind == "f" or dtype == BFLOAT16
+    return dtype.kind == "f" or is_bfloat16(dtype)
 
 
 def is_inexact(dtype: np.dtype[Any]) -> bool:
@@ -42,4 +49,8 @@ def is_inexact(dtype: np.dtype[Any]) -> bool:
 
 def float_info(dtype: DTypeLike) -> "np.finfo[Any]":
     """The limits of a float dtype, or of a complex dtype's parts."""
-    return ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
+    if is_bfloat16(np.dtype(dtype)):
+        import ml_dtypes
+
+        return ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
+    return np.finfo(np.dtype(dtype))

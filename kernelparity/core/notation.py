@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from kernelparity.core.cases import Array, Case, dtype_name
-from kernelparity.core.dtypes import BFLOAT16
+from kernelparity.core.dtypes import is_bfloat16
 
 _MOST_ELEMENTS = 12
 _MOST_BYTES = 72
@@ -17,7 +17,7 @@ def format_value(value: Any) -> str:
         return f"{value[:24]!r}...({len(value)} bytes)"
     if isinstance(value, np.complexfloating):
         return f"({value.real!s}{'' if str(value.imag).startswith('-') else '+'}{value.imag!s}j)"
-    if isinstance(value, BFLOAT16.type):
+    if isinstance(value, np.generic) and is_bfloat16(value.dtype):
         return _shortest_bfloat16(value)
     return repr(value) if isinstance(value, bytes) else str(value)
 
@@ -26,7 +26,7 @@ def _shortest_bfloat16(value: Any) -> str:
     """ml_dtypes itself prints six digits, although four always tell these floats apart."""
     candidates = [float(f"{float(value):.{digits}g}") for digits in range(1, 5)]
     with np.errstate(all="ignore"):
-        return repr(next((c for c in candidates if BFLOAT16.type(c) == value), candidates[-1]))
+        return repr(next((c for c in candidates if type(value)(c) == value), candidates[-1]))
 
 
 def format_tensor(tensor: Array) -> str:

@@ -1,7 +1,7 @@
 """Named regions of an op's inputs, each called "family: label".
 
 They serve twice: the report counts how often each was compared, and a finding's conditions are
-the regions that its failing cases share. So a label reads well after "with".
+the regions that its fault needs. So a label reads well after "with".
 """
 
 from collections.abc import Callable, Sequence
@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 from kernelparity.core.cases import Array, Case, Outcome, dtype_name
+from kernelparity.core.measures import Measure
 
 Regions = dict[str, bool]
 # The family of the rules that a case can break. Shrinking never breaks a further one.
@@ -31,16 +32,14 @@ class Rows:
 
 
 def ladder(family: str, noun: str, size: Any, top: int = 24) -> dict[str, Any]:
-    """A region for each power of two, up to 2^top, that a size (or an array of them) may exceed."""
-    return {name: size > rung for name, rung in _rungs(family, noun, top)}
+    """A size, or an array of them, to merge into a dict of regions. `{s}` in `noun` is its plural.
+
+    Coverage is counted past each power of two up to 2^top. A finding may name any threshold.
+    """
+    return {_measure(family, noun, top): size}
 
 
-@cache
-def _rungs(family: str, noun: str, top: int) -> list[tuple[str, int]]:
-    return [
-        (f"{family}: more than {2**bits:,} {noun.format(s='s' if bits else '')}", 2**bits)
-        for bits in range(top + 1)
-    ]
+_measure = cache(Measure.of)
 
 
 def one_of(family: str, labels: Sequence[object], actual: object, wording: str = "{}") -> Regions:

@@ -14,7 +14,7 @@ from kernelparity.formats.npz import read_npz
 from kernelparity.formats.plain_cases import arguments_of, case_from_plain, encoded_to_plain
 from kernelparity.formats.plain_json import parse_json
 from kernelparity.formats.reading import MIB, blaming, check_format, field, read_limited
-from kernelparity.ops.record import Op
+from kernelparity.ops.record import Call, Op
 from kernelparity.ops.registry import CATALOG_OPS, find_op, load_ops
 
 FORMAT = 1
@@ -46,12 +46,17 @@ class _PlainFile(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 class StoredCase:
     op: Op
     case: Case
-    earlier: tuple[Case, ...] = ()
+    earlier: tuple[Call, ...] = ()
     backend: str = ""
+
+    @property
+    def encoded_calls(self) -> list[EncodedCase]:
+        """In the order in which they are made."""
+        return [encode_case(op.name, case) for op, case in (*self.earlier, (self.op, self.case))]
 
 
 def case_file_bytes(stored: StoredCase, *, compressed: bool) -> bytes:
-    case, *earlier = (encode_case(stored.op.name, c) for c in (stored.case, *stored.earlier))
+    *earlier, case = stored.encoded_calls
     text = msgspec.json.encode(CaseFile(FORMAT, case, earlier, stored.backend)) + b"\n"
     return gzip.compress(text, compresslevel=3, mtime=0) if compressed else text
 
@@ -66,9 +71,24 @@ def read_case(path: Path, op_files: Sequence[str] = (), op_name: str | None = No
         check_format(plain.pop("format", FORMAT), FORMAT)
         file = msgspec.convert(plain if "case" in plain else {"case": plain}, _PlainFile)
         op = _named_op(file.case, asked, op_files) or _fitting_op(file.case, op_files)
-        with field("earlier"):
-            earlier = tuple(case_from_plain(op, call) for call in file.earlier)
+        earlier = earlier_calls(file.earlier, op, op_files)
         return StoredCase(op, case_from_plain(op, file.case), earlier, file.backend)
+
+
+def earlier_calls(
+    calls: Sequence[dict[str, Any]], op: Op, op_files: Sequence[str]
+) -> tuple[Call, ...]:
+    """One that names no op is of `op`."""
+    with field("earlier"):
+        ops = [_named_op(call, None, op_files) or op for call in calls]
+        return tuple(Call(own, case_from_plain(own, c)) for own, c in zip(ops, calls, strict=True))
+
+
+def read_encoded_calls(path: Path) -> list[EncodedCase]:
+    """Those of a case file that a report holds, in order. Their ops need not be loaded."""
+    with blaming(path):
+        file = msgspec.json.decode(read_limited(path, MAX_ENCODED_MIB), type=CaseFile)
+    return [*file.earlier, file.case]
 
 
 def _read(path: Path) -> Any:

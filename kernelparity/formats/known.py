@@ -5,15 +5,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kernelparity.backends.catalog import is_built_in
+from kernelparity.backends.catalog import backend_key, is_built_in
+from kernelparity.core.cases import Outcome
 from kernelparity.core.errors import CannotRun
-from kernelparity.formats.case_files import StoredCase, read_case
+from kernelparity.core.measures import bound_named
+from kernelparity.formats.case_files import StoredCase, earlier_calls, read_case
 from kernelparity.formats.known_text import Entry, parse_entries, read_known_text
-from kernelparity.formats.pinned import Pinned, calls_of
+from kernelparity.formats.pinned import Pinned
 from kernelparity.formats.plain_cases import case_from_plain
 from kernelparity.formats.reading import field
 from kernelparity.ops.registry import find_op
-from kernelparity.triage.case_regions import region_names
+from kernelparity.triage.case_regions import locate, region_names
 
 
 def read_known(path: Path, op_files: Sequence[str]) -> list[Pinned]:
@@ -36,15 +38,16 @@ def _stored(entry: Entry, folder: Path, op_files: Sequence[str]) -> StoredCase:
     if entry.case is None:
         with field("case_file"):
             return read_case(folder / str(entry.case_file), op_files, op.name)
-    with field("earlier"):
-        earlier = tuple(case_from_plain(op, call) for call in entry.earlier)
+    earlier = earlier_calls(entry.earlier, op, op_files)
     return StoredCase(op, case_from_plain(op, entry.case), earlier)
 
 
 def _pinned(entry: Entry, stored: StoredCase) -> Pinned:
     op = stored.op
     regions = region_names(op, stored.case)
-    if strays := [region for needed in entry.when for region in needed if region not in regions]:
+    measures = locate(op, stored.case, Outcome("ok")).sizes
+    named = (region for needed in entry.when for region in needed)
+    if strays := [r for r in named if r not in regions and not bound_named(r, measures)]:
         raise ValueError(f"when: {op.name} has no region {strays[0]!r:.80}")
     outputs = [name.removesuffix("[]") for name in op.outputs]
     if entry.output and entry.output.partition("[")[0] not in outputs:
@@ -52,13 +55,16 @@ def _pinned(entry: Entry, stored: StoredCase) -> Pinned:
     return Pinned(
         role="known",
         backend=entry.backend,
-        calls=calls_of(stored),
+        calls=stored.encoded_calls,
         id=entry.id,
         kind=entry.kind,
         output=entry.output,
         conditions=entry.when,
         flaky=entry.flaky,
         reason=entry.reason,
+        symptoms=entry.symptoms,
+        varies=entry.varies,
+        records=entry.records,
     )
 
 
@@ -71,4 +77,18 @@ def assign_backends(known: Sequence[Pinned], backends: Sequence[str]) -> list[Pi
             f"The known finding {unnamed[0]} could be for any of {', '.join(backends)}. "
             "Give it a `backend`, or check one backend at a time."
         )
-    return [replace(entry, backend=entry.backend or ports[0]) for entry in known]
+    typed = {backend_key(backend): backend for backend in backends}
+    return [
+        replace(e, backend=typed.get(backend_key(e.backend), e.backend) if e.backend else ports[0])
+        for e in known
+    ]
+
+
+def assign_past(past: Sequence[Pinned], backends: Sequence[str]) -> list[Pinned]:
+    """A port may have been renamed or moved, so every port gets the cases that any port failed."""
+    return [
+        replace(entry, backend=backend)
+        for entry in past
+        for backend in backends
+        if entry.backend == backend or not (is_built_in(entry.backend) or is_built_in(backend))
+    ]

@@ -13,13 +13,12 @@ from msgspec import Meta, Struct
 
 from kernelparity.core.cases import Kind
 from kernelparity.core.errors import CannotRun
-from kernelparity.formats.reading import blaming, check_format, read_limited
+from kernelparity.core.records import Record
+from kernelparity.formats.reading import blaming, check_format, field, read_limited
 
-FORMAT = 1
-MAX_KNOWN_MIB = 4
+FORMAT = 2
+MAX_KNOWN_MIB = 16
 _HEADER = re.compile(r"""^[ \t]*\[\[[ \t]*["']?finding["']?[ \t]*\]\]""", re.MULTILINE)
-# How our messages, and msgspec's, name a key.
-_NAMED_KEY = re.compile(r"(?:^|(?<=`\$\.)|(?<=unknown field `))\w+")
 
 
 class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -31,11 +30,15 @@ class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
     op: str
     kind: Kind
     output: str | None = None
+    symptoms: list[str] = []
     flaky: bool = False
+    varies: bool = False
     when: list[list[str]] = []
     case: dict[str, Any] | None = None
     earlier: list[dict[str, Any]] = []
     case_file: str | None = None
+    case_sha256: str = ""
+    records: list[str] = []
 
     def __post_init__(self) -> None:
         if not self.reason.strip():
@@ -44,46 +47,43 @@ class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
             raise ValueError("a finding needs either a case or a case_file")
         if self.earlier and self.case_file:
             raise ValueError("earlier calls belong in the case_file")
+        with field("records is damaged"):
+            for text in self.records:
+                Record.from_text(text)
 
 
 @dataclass(frozen=True)
 class Passage:
-    """A part of the file's text. An entry's runs from its `[[finding]]` to the next."""
+    """An entry's part of the file's text, from its `[[finding]]` to the next."""
 
     path: Path
     text: str
     start: int
     end: int
+    id: object
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """A ValueError becomes CannotRun, at the line of the key that it names, if any."""
+        """A ValueError becomes CannotRun, which names the entry and the line where it begins."""
         try:
             yield
         except ValueError as error:
-            at = self.start
-            for key in _NAMED_KEY.findall(str(error)):
-                pattern = re.compile(rf"^[ \t\[]*(\w+\.)*{key}\b", re.MULTILINE)
-                at = found.start() if (found := pattern.search(self.text, at, self.end)) else at
-            line = self.text.count("\n", 0, at) + 1
-            raise CannotRun(f"{self.path}:{line}: {str(error).rstrip('.')}.") from None
+            line = self.text.count("\n", 0, self.start) + 1
+            entry = "this finding" if self.id is None else f"the finding {self.id!s:.64}"
+            raise CannotRun(f"{self.path}:{line}: in {entry}, {str(error).rstrip('.')}.") from None
 
 
 def read_known_text(path: Path) -> str:
     with blaming(path):
-        data = read_limited(path, MAX_KNOWN_MIB)
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise CannotRun(f"{path}:{line}: this is not UTF-8 text. Save it as UTF-8.") from None
+        return read_limited(path, MAX_KNOWN_MIB).decode("utf-8-sig")
 
 
 def parse_entries(path: Path, text: str) -> list[tuple[Entry, Passage]]:
-    """Raises CannotRun with the file, the line and the cause."""
-    document = _parse_toml(path, text)
+    """Raises CannotRun with the file, the place and the cause."""
     starts = [match.start() for match in _HEADER.finditer(text)]
-    with Passage(path, text, 0, len(text)).blamed():
+    with blaming(path):
+        with field("this is not TOML"):
+            document = tomllib.loads(text)
         check_format(document.pop("format", FORMAT), FORMAT)
         tables = document.pop("finding", [])
         if document:
@@ -92,20 +92,10 @@ def parse_entries(path: Path, text: str) -> list[tuple[Entry, Passage]]:
             raise ValueError("finding: each entry, and nothing else, must start with [[finding]]")
     entries: dict[str, tuple[Entry, Passage]] = {}
     for table, start, end in zip(tables, starts, [*starts[1:], len(text)], strict=False):
-        passage = Passage(path, text, start, end)
+        passage = Passage(path, text, start, end, table.get("id"))
         with passage.blamed():
             entry = msgspec.convert(table, Entry)
             if entry.id in entries:
-                raise ValueError(f"id: {entry.id} is used twice")
+                raise ValueError("id: an earlier finding has the same")
         entries[entry.id] = entry, passage
     return list(entries.values())
-
-
-def _parse_toml(path: Path, text: str) -> dict[str, Any]:
-    with blaming(path):
-        try:
-            return tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            at = re.search(r"at line (\d+)", str(error))
-            line = at[1] if at else text.rstrip().count("\n") + 1
-            raise CannotRun(f"{path}:{line}: this is not TOML: {error}.") from None

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from kernelparity.core.cases import Array, string_array
-from kernelparity.core.dtypes import BFLOAT16
+from kernelparity.core.dtypes import numpy_dtype
 from kernelparity.formats.reading import MAX_RANK, MIB, field
 
 MAX_NPZ_MIB = 1024
@@ -75,7 +75,7 @@ def _as_tensor(array: Array) -> Array:
     if array.ndim > MAX_RANK:
         raise ValueError(f"it is past the limit of {MAX_RANK} axes")
     if array.dtype == np.dtype("V2"):  # NumPy saves a bfloat16 as two bytes of no type
-        array = array.view(BFLOAT16)
+        array = array.view(numpy_dtype("bfloat16"))
     if array.dtype.kind not in "SU":
         return array.astype(array.dtype.newbyteorder("="), order="C", copy=False)
     if array.size > MAX_STRINGS:

@@ -7,17 +7,17 @@ from typing import Literal
 from msgspec import Struct
 
 from kernelparity.core.cases import Kind
-from kernelparity.core.encoding import EncodedCase, encode_case
+from kernelparity.core.encoding import EncodedCase
 from kernelparity.core.errors import CannotRun
-from kernelparity.formats.case_files import StoredCase, read_case
+from kernelparity.formats.case_files import read_case
 
 
 class Pinned(Struct, frozen=True, kw_only=True):
-    """A "known" case is waived, a "standing" one was found earlier in this run, and a "past" one
+    """A "known" case is waived, a "found" one failed earlier in this run, and a "past" one
     in an earlier run. The last of `calls` is the one that fails. No `backend` means the port.
     """
 
-    role: Literal["known", "standing", "past"]
+    role: Literal["known", "found", "past"]
     backend: str
     calls: list[EncodedCase]
     id: str = ""
@@ -26,14 +26,13 @@ class Pinned(Struct, frozen=True, kw_only=True):
     conditions: list[list[str]] = []
     flaky: bool = False
     reason: str = ""
+    symptoms: list[str] = []
+    varies: bool = False
+    records: list[str] = []
 
     @property
     def op(self) -> str:
         return self.calls[-1].op
-
-
-def calls_of(stored: StoredCase) -> list[EncodedCase]:
-    return [encode_case(stored.op.name, case) for case in (*stored.earlier, stored.case)]
 
 
 def past_cases(directory: Path, op_files: Sequence[str]) -> list[Pinned]:
@@ -44,5 +43,5 @@ def past_cases(directory: Path, op_files: Sequence[str]) -> list[Pinned]:
             stored = read_case(path, op_files)
         except CannotRun:
             continue  # such as a case of an op that this run does not load
-        past.append(Pinned(role="past", backend=stored.backend, calls=calls_of(stored)))
+        past.append(Pinned(role="past", backend=stored.backend, calls=stored.encoded_calls))
     return past

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from kernelparity.core.cases import Array, dtype_name, fingerprint, string_array
-from kernelparity.core.dtypes import BOOL, COMPLEX, FLOATS, INTEGERS, STRING, is_float
+from kernelparity.core.dtypes import BOOL, COMPLEX, FLOATS, INTEGERS, STRING, is_float, numpy_dtype
 from kernelparity.core.encoding import Count, Tensor, decode_tensor, encode_tensor
 from kernelparity.core.notation import format_value
 from kernelparity.formats.reading import MAX_RANK, field
@@ -75,8 +75,8 @@ def tensor_from_plain(plain: Any, dtype: str, *, implied: bool) -> Array:
     if dtype == "string":
         return string_array([string_from_plain(value) for value in values]).reshape(shape)
     with np.errstate(all="ignore"):
-        numbers = [_number(value, np.dtype(dtype), implied) for value in values]
-    return np.array(numbers, dtype).reshape(shape)
+        numbers = [_number(value, numpy_dtype(dtype), implied) for value in values]
+    return np.array(numbers, numpy_dtype(dtype)).reshape(shape)
 
 
 def _flatten(nested: Any) -> tuple[list[Any], list[int]]:

@@ -56,13 +56,17 @@ class Accepted(Struct, frozen=True, omit_defaults=True):
 
 
 class Origin(Struct, frozen=True):
-    """How the file was made. It has `count` lines, with the ids 1 to `count`."""
+    """How the file was made. It has `count` lines, whose ids count up from `first_id`.
+
+    The first id follows from the cases, so that answers to another export do not fit this one.
+    """
 
     oracle: Identity
     seed: int
     profile: Profile
     tier: Tier
     count: int
+    first_id: int = 1
 
 
 class Vector(Request, frozen=True, kw_only=True):

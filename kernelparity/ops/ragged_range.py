@@ -129,6 +129,9 @@ def _simpler(case: Case) -> Iterator[Case]:
         yield with_columns(start, start + lengths.astype(start.dtype) * step, step)
     if start.any():
         yield with_columns(start * 0, limit - start, delta)
+    if start.dtype.kind == "i" and np.abs(start.astype(float)).max() > 2**8:
+        for nearer in (start // 2**bits for bits in (32, 8, 1) if bits < 8 * start.itemsize):
+            yield with_columns(nearer + 1, limit - start + nearer + 1, delta)
     if (delta < 0).all():
         yield with_columns(0 - start, 0 - limit, -delta)
     for length in (length for length in boundaries(2**24) if length < lengths.max()):

@@ -1,10 +1,9 @@
 """All that the engine knows of an op."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,8 +56,7 @@ class Op:
 
     @property
     def function(self) -> str:
-        """The name in snake case. A version is a word of its own, as in `top_k_v2`."""
-        return function_name(re.sub(r"(?<=[A-Z])(V\d+)$", r"_\1", self.name))
+        return function_name(self.name)
 
     @cached_property
     def tied_inputs(self) -> Sequence[Sequence[str]]:
@@ -96,3 +94,8 @@ class Op:
                     f"In a case of {self.name}, {name} must be a NumPy array of "
                     f"{' or '.join(dtypes)}, not {found}. Mend the op's file."
                 )
+
+
+class Call(NamedTuple):
+    op: Op
+    case: Case

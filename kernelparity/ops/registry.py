@@ -76,8 +76,11 @@ def find_op(name: str, op_files: Sequence[str] = ()) -> Op:
     )
 
 
-def select_ops(names: Iterable[str], op_files: Sequence[str]) -> list[Op]:
-    """The named ops, in the registry's order; if none is named, all but the catalog's."""
-    chosen = {find_op(name, op_files) for name in names}
-    ops = load_ops(tuple(op_files)).values()
-    return [op for op in ops if (op in chosen if chosen else op not in CATALOG_OPS)]
+def select_ops(
+    names: Iterable[str], op_files: Sequence[str], *, with_catalog: bool = False
+) -> list[Op]:
+    """The named ops, in the registry's order. If none is named, all with or without the catalog."""
+    ops = list(load_ops(tuple(op_files)).values())
+    if chosen := {find_op(name, op_files) for name in names}:
+        return [op for op in ops if op in chosen]
+    return [op for op in ops if with_catalog or op not in CATALOG_OPS]

@@ -1,7 +1,9 @@
 """A module of Python functions, as a backend."""
 
+import inspect
+import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
@@ -24,19 +26,47 @@ def host(
     module: ModuleType, ops: Sequence[str], versions: Mapping[str, str]
 ) -> tuple[Greeting, Answerer]:
     """Offer those of `ops` for which the module has a function."""
-    found = {op: getattr(module, function_name(op), None) for op in ops}
-    functions = {op: function for op, function in found.items() if callable(function)}
     declared = _declaration(module, "CAPABILITIES", dict[str, Capabilities])
-    if strays := set(declared) - {op for op in declared if hasattr(module, function_name(op))}:
-        raise CannotRun(f"CAPABILITIES names {min(strays)}, which has no function. Remove it")
+    present = {n: value for n in dir(module) if callable(value := getattr(module, n, None))}
+    names = {op: name for op in (*ops, *declared) if (name := _name_for(op, present, declared))}
+    if strays := [op for op in declared if op not in names]:
+        raise CannotRun(f"CAPABILITIES names {strays[0]}, which has no function. Mend or remove it")
+    # What it declares is offered too, so that a name which is no op's does not go unnoticed.
+    functions = {op: present[name] for op, name in names.items()}
     greeting = Greeting(
         PROTOCOL,
         name=module.__name__,
         versions={"numpy": np.__version__, **versions}
         | _declaration(module, "VERSIONS", dict[str, str]),
         ops={op: declared.get(op, Capabilities()) for op in functions},
+        shares_process=True,
+        other_functions=[
+            name
+            for name, function in present.items()
+            if not (
+                name in names.values() or name.startswith("__") or _is_library_function(function)
+            )
+        ],
     )
     return greeting, _Caller(functions)
+
+
+def _name_for(op: str, present: Mapping[str, Any], declared: Collection[str]) -> str | None:
+    """The op's name in snake case, or else in any letter case and with any underscores inside."""
+    spellings = [
+        name
+        for name, function in present.items()
+        if name == name.strip("_") and name.replace("_", "").lower() == op.replace("_", "").lower()
+        if op in declared or not _is_library_function(function)
+    ]
+    return min(spellings, key=lambda name: name != function_name(op), default=None)
+
+
+def _is_library_function(function: Any) -> bool:
+    """A port that says `from math import floor` does not thereby implement Floor."""
+    package = (getattr(function, "__module__", None) or "").partition(".")[0]
+    is_standard = inspect.isroutine(function) and package in sys.stdlib_module_names
+    return is_standard or package == "numpy" or isinstance(function, np.ufunc)
 
 
 def _declaration(module: ModuleType, name: str, kind: Any) -> Any:

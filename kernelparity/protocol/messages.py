@@ -18,13 +18,19 @@ _MESSAGE_CHARACTERS = 1000
 
 
 class Greeting(Struct, frozen=True, omit_defaults=True):
-    """A backend's first message. One that cannot start gives `error` instead of `ops`."""
+    """A backend's first message. One that cannot start gives `error` instead of `ops`.
+
+    One that `shares_process` may be given calls of several ops in one process. A Python port
+    lists its `other_functions`, which belong to no op, in case one is misspelt.
+    """
 
     protocol: int
     name: str = ""
     versions: dict[str, str] = {}
     ops: dict[str, Capabilities] = {}
     error: str = ""
+    shares_process: bool = False
+    other_functions: list[str] | None = None
 
 
 class Request(EncodedCase, frozen=True, kw_only=True):

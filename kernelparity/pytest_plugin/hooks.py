@@ -4,13 +4,11 @@ import io
 import uuid
 from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pytest
-from msgspec.structs import replace
 from rich.console import Console
 
 from kernelparity.core.errors import CannotRun
@@ -55,6 +53,7 @@ def _orders(options: Mapping[str, Any], backends: Sequence[str], out: Path) -> O
         options["op"],
         options["op-file"],
         options["oracle"],
+        with_catalog=True,
         seed=options["seed"],
         cases=options["cases"],
         profile=options["profile"],
@@ -188,21 +187,18 @@ class _Reporting:
             self._save(complete=complete)
         if self._report is None:
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
-        elif exitstatus == pytest.ExitCode.OK and not self._passes(self._report):
+        elif exitstatus == pytest.ExitCode.OK and not self._passes():
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def _passes(self, report: Report) -> bool:
+    def _passes(self) -> bool:
         """Items may be deselected, but those that ran are held to the rule of a whole run."""
-        settings = self._orders.settings
         ran = {
             (task.backend, task.op)
-            for name, tasks in item_tasks(settings).items()
+            for name, tasks in item_tasks(self._orders.settings).items()
             if self._bundle_counts[f"{_SUITE}::{name}"]
             for task in tasks
         }
-        pairs = product(settings.backends, settings.ops)  # the order of the report's results
-        results = [r for r, pair in zip(report.results, pairs, strict=True) if pair in ran]
-        return exit_code(replace(report, partial=False, results=results)) == PASSED
+        return exit_code(self._writer.report_of(ran)) == PASSED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._report:

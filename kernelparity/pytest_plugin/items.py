@@ -7,9 +7,12 @@ import msgspec
 import pytest
 
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.secrets import Secrets
 from kernelparity.formats.pinned import Pinned
 from kernelparity.reports import plain
+from kernelparity.reports.checked import why_unchecked
 from kernelparity.reports.escaping import one_line
+from kernelparity.reports.masking import for_the_terminal, shown_name
 from kernelparity.reports.merge import Bundle, merge
 from kernelparity.reports.model import Report
 from kernelparity.runner.settings import Settings
@@ -31,8 +34,10 @@ def item_tasks(settings: Settings) -> dict[str, list[Task]]:
         return settings.ops.index(task.op), task.shard, settings.backends.index(task.backend)
 
     items: dict[str, list[Task]] = {}
+    secrets = Secrets()
     for task in sorted(counted_tasks(settings), key=place):
-        name = f"{task.op}[{task.backend}-{task.shard}of{settings.shard_count}]"
+        backend = shown_name(task.backend, secrets)
+        name = f"{task.op}[{backend}-{task.shard}of{settings.shard_count}]"
         items.setdefault(one_line(name), []).append(task)
     return items
 
@@ -75,9 +80,13 @@ class Comparison(pytest.Item):
         except CannotRun as error:
             self.outcome = error
             raise pytest.fail.Exception(one_line(str(error)), pytrace=False) from None
-        (result,) = self.outcome.report.results
-        if problems := list(_problems(self.outcome.report)):
+        report = for_the_terminal(self.outcome.report)
+        (result,) = report.results
+        if problems := list(_problems(report)):
             pytest.fail("\n".join(problems), pytrace=False)
+        # A shard may be too small to judge by itself. The whole run is judged at its end.
+        if (why := why_unchecked(result)) and (result.unchecked or self._tasks[0].batch.parts == 1):
+            pytest.fail(one_line(f"{result.op} was not checked: {why}."), pytrace=False)
         if not result.compared:
             why = "supports none of its cases" if result.implemented else "does not have it"
             pytest.skip(one_line(f"{result.op} was not compared: {result.backend} {why}"))

@@ -1,7 +1,7 @@
 """Judging the answers that a target recorded for exported vectors."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,41 +12,55 @@ from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Outcome
 from kernelparity.core.encoding import decode_case
 from kernelparity.core.errors import CannotRun
+from kernelparity.formats.known import assign_backends, read_known
+from kernelparity.formats.pinned import Pinned
 from kernelparity.formats.plain_cases import case_from_plain, encoded_to_plain
 from kernelparity.formats.reading import blaming
-from kernelparity.formats.vectors import Origin, Vector, expected_of, numbered_lines, read_vectors
+from kernelparity.formats.vectors import (
+    Origin,
+    Vector,
+    comparator_of,
+    expected_of,
+    numbered_lines,
+    read_vectors,
+)
 from kernelparity.ops.registry import find_op
 from kernelparity.protocol.messages import PROTOCOL, Greeting, Reply, outcome_of
 from kernelparity.protocol.serving import printable
 from kernelparity.reports.merge import Bundle, merge
-from kernelparity.reports.model import Identity, Report, Result
+from kernelparity.reports.model import Identity, Report
 from kernelparity.runner.findings import bundle_of
+from kernelparity.runner.greetings import absent_result, check_greeting
+from kernelparity.runner.pinning import Rerun, assess
 from kernelparity.runner.settings import Settings
 from kernelparity.triage.batch_results import BatchResults
-from kernelparity.triage.grouping import triage
+from kernelparity.triage.grouping import group
 from kernelparity.triage.trials import Skip, Trial, fit
 
 
-def judge_answers(vectors_path: Path, answers_path: Path, op_files: Sequence[str]) -> Bundle:
+def judge_answers(
+    vectors_path: Path, answers_path: Path, op_files: Sequence[str], known: Path | None = None
+) -> Bundle:
     """The target cannot be asked again, so nothing is shrunk. A missing line is an error."""
     origin, by_op = _read_export(vectors_path)
     ids = {vector.id for placed in by_op.values() for _, vector in placed}
     greeting, answers = _read_answers(answers_path, ids)
     backend = printable(answers_path)
     greeting = greeting or Greeting(PROTOCOL, ops=dict.fromkeys(by_op, Capabilities()))
+    check_greeting(backend, greeting, op_files, ops_are_named=True)
+    entries = assign_backends(read_known(known, op_files), [backend]) if known else []
     frame = _frame(origin, backend, greeting, op_files)
     bundles = []
     for name, placed in by_op.items():
+        op = find_op(name, op_files)
         if name not in greeting.ops:
-            absent = Result(backend=backend, op=name, implemented=False)
+            absent = absent_result(backend, op, greeting, ops_are_named=False)
             bundles.append(Bundle(replace(frame, results=[absent]), {}))
             continue
-        op = find_op(name, op_files)
-        survey = BatchResults(backend, op, op.comparator(origin.profile, greeting.ops[name]))
-        for where, vector in placed:
-            with blaming(where):
-                _record(survey, vector, answers.get(vector.id))
-        bundles.append(bundle_of(frame, survey, triage(survey, [], None), 0.0))
+        own = [entry for entry in entries if (entry.backend, entry.op) == (backend, name)]
+        comparator = op.comparator(origin.profile, greeting.ops[name])
+        results = BatchResults(backend, op, comparator, needs_keys=True)
+        bundles.append(_judge_op(frame, results, placed, answers, own))
     total = merge(bundles)
     lost = origin.count - len(ids)
     unanswered = sum(result.abandoned for result in total.report.results)
@@ -79,15 +93,36 @@ def _frame(origin: Origin, backend: str, greeting: Greeting, op_files: Sequence[
     return replace(empty, run=run, backends={backend: target})
 
 
-def _record(survey: BatchResults, vector: Vector, actual: Outcome | None) -> None:
-    case = case_from_plain(survey.op, encoded_to_plain(vector))
-    question = fit(survey.op, survey.comparator, case, expected_of(vector))
-    if isinstance(question, Skip):
-        survey.skip(question)
-    elif actual is None:
-        survey.counts["abandoned"] += 1
-    else:
-        survey.record(Trial(question, actual, survey.comparator), partial(decode_case, vector))
+def _judge_op(
+    frame: Report,
+    results: BatchResults,
+    placed: Sequence[tuple[str, Vector]],
+    answers: Mapping[int, Outcome],
+    known: Sequence[Pinned],
+) -> Bundle:
+    """A known finding can be stale only if its case is among the vectors."""
+    op, capabilities = results.op, results.comparator.capabilities
+    keys = [decode_case(entry.calls[-1]).key for entry in known]
+    trials: dict[str, Trial | Skip] = dict.fromkeys(keys, Skip("unjudged", "it was not exported"))
+    for where, vector in placed:
+        with blaming(where):
+            case = case_from_plain(op, encoded_to_plain(vector))
+            comparator = comparator_of(vector, op, capabilities)
+        expected_case = fit(op, comparator, case, expected_of(vector))
+        if isinstance(expected_case, Skip):
+            results.skip(expected_case)
+        elif vector.id not in answers:
+            results.counts["abandoned"] += 1
+        else:
+            trial = Trial(expected_case, answers[vector.id], comparator)
+            results.record(trial, partial(decode_case, vector))
+            if case.key in trials:
+                trials[case.key] = trial.skip or trial
+    reruns = [Rerun(entry, trials[key]) for entry, key in zip(known, keys, strict=True)]
+    pinned = assess(reruns, capabilities.fragile)
+    for fault in pinned.inferred:
+        fault.conditions = []  # they would take experiments to infer
+    return bundle_of(frame, results, group(results, pinned.faults, None), pinned, None, 0.0)
 
 
 def _read_answers(path: Path, ids: set[int]) -> tuple[Greeting | None, dict[int, Outcome]]:
@@ -102,7 +137,8 @@ def _read_answers(path: Path, ids: set[int]) -> tuple[Greeting | None, dict[int,
                 continue
             reply = msgspec.json.decode(line, type=Reply)
             if reply.id in answers or reply.id not in ids:
-                problem = "is answered twice" if reply.id in answers else "is not among the vectors"
+                stray = "is not among the vectors, so these may be answers to another export"
+                problem = "is answered twice" if reply.id in answers else stray
                 raise ValueError(f"the id {reply.id} {problem}. Record the answers again")
         try:
             answers[reply.id] = outcome_of(reply)

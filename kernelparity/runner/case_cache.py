@@ -1,4 +1,4 @@
-"""The questions of a batch: its cases, one after another, each with the oracle's answer."""
+"""The cases of a batch, one after another, each with the oracle's answer."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -20,7 +20,7 @@ Asked = ExpectedCase | Skip | None
 
 
 class BatchSpec(NamedTuple):
-    """All that a batch's questions depend on."""
+    """All that a batch's expected cases depend on."""
 
     op: Op
     comparator: Comparator
@@ -34,7 +34,7 @@ class _Unasked(NamedTuple):
 
 
 class CaseCache:
-    """Keeps its questions of up to `most_kept` elements, for further backends."""
+    """Keeps its cases of up to `most_kept` elements, for further backends."""
 
     def __init__(self, spec: BatchSpec, oracle: Oracle, most_kept: int) -> None:
         self.spec, self._oracle, self._most_kept = spec, oracle, most_kept
@@ -50,7 +50,7 @@ class CaseCache:
         return plan(op, comparator.capabilities, batch)
 
     def steps(self) -> Iterator[list[Asked] | Huge]:
-        """The work in short steps, each with the questions that it finished, in order.
+        """The work in short steps, each with the expected cases that it finished, in order.
 
         A huge recipe is a warning: the next step makes that case.
         """
@@ -97,14 +97,16 @@ class CaseCache:
     def _placed(self, draft: Asked | _Unasked) -> Asked:
         asked = self._ask(*draft) if isinstance(draft, _Unasked) else draft
         if isinstance(asked, ExpectedCase):
-            _ = asked.place
+            _ = asked.regions
         return asked
 
     def _ask(self, number: int, case: Case, bound: int) -> ExpectedCase | Skip:
         op, comparator, _ = self.spec
-        question = ask_screened(self._oracle, op, comparator, case, bound)
-        if isinstance(question, Skip) or question.size <= self._most_kept:
-            self._kept[number] = question
-        elif (size := sum(output.nbytes for output in question.expected.outputs)) <= self._room:
-            self._answers[number], self._room = question.expected, self._room - size
-        return question
+        expected_case = ask_screened(self._oracle, op, comparator, case, bound)
+        if isinstance(expected_case, Skip) or expected_case.size <= self._most_kept:
+            self._kept[number] = expected_case
+        elif (
+            size := sum(output.nbytes for output in expected_case.expected.outputs)
+        ) <= self._room:
+            self._answers[number], self._room = expected_case.expected, self._room - size
+        return expected_case

@@ -41,7 +41,7 @@ def check(
             writer.name({name: Identity(g.name, g.versions) for name, g in greetings.items()})
             writer.save(complete=False)
             tasks = (
-                task.having([*pinned, *(writer.standing() if schedule.shares_findings else [])])
+                task.having([*pinned, *(writer.found_so_far() if schedule.shares_findings else [])])
                 for task in schedule.tasks(greetings)
             )
             complete = _drive(pool, writer, tasks, schedule.share_done, progress)

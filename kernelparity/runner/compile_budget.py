@@ -1,11 +1,29 @@
 """Which shapes a port gets, when it compiles for each and so takes only so many."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 
+from msgspec.structs import replace
+
+from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Case, Outcome
 from kernelparity.core.regions import INVALID
 from kernelparity.ops.record import Op
 from kernelparity.triage.case_regions import RegionSet, locate
+
+# A run compiles as many shapes as this many ops would by themselves, but gives each op a few.
+_OPS_IN_FULL, _FEWEST_SHAPES = 5, 24
+
+
+def share_of_shapes(
+    offered: Mapping[str, Capabilities], op: str, ops: Sequence[str]
+) -> Capabilities:
+    """The op's capabilities, with its share of the shapes that the whole run may compile."""
+    most = offered[op].max_shapes
+    if most is None:
+        return offered[op]
+    sharing = sum(name in offered and offered[name].max_shapes is not None for name in {*ops, op})
+    share = min(most, max(most * _OPS_IN_FULL // sharing, _FEWEST_SHAPES))
+    return replace(offered[op], max_shapes=share)
 
 
 class CompileBudget:

@@ -1,4 +1,4 @@
-"""Regions in which a port has so far lost its process every time.
+"""Regions, and exact sizes, at which a port has so far lost its process every time.
 
 Each such case costs a restart or a timeout, and tells nothing new. Passing over most of them
 leaves the time for the rest of the op.
@@ -6,10 +6,9 @@ leaves the time for the rest of the op.
 
 from collections import Counter
 
-from kernelparity.core.regions import INVALID
 from kernelparity.triage.trials import ExpectedCase
 
-_FEWEST_LOSSES = 10
+_FEWEST_LOSSES, _FEWEST_TRIES = 10, 3
 
 
 class CrashBackoff:
@@ -19,32 +18,35 @@ class CrashBackoff:
         self._deadly: set[str] = set()
         self._met: Counter[str] = Counter()
 
-    def note(self, question: ExpectedCase, *, lost: bool) -> None:
-        regions = _regions(question)
+    def note(self, expected_case: ExpectedCase, *, lost: bool) -> None:
+        features = _regions(expected_case) | _sizes(expected_case)
         if lost:
-            self._losses.update(regions)
-            self._deadly |= {region for region in regions if self._losses[region] >= _FEWEST_LOSSES}
+            self._losses.update(features)
+            self._deadly |= {f for f in features if self._losses[f] >= _FEWEST_LOSSES}
         else:
-            self._survived |= regions
+            self._survived |= features
         if self._deadly:
             self._deadly -= self._survived
 
-    def avoids(self, question: ExpectedCase) -> bool:
+    def avoids(self, expected_case: ExpectedCase) -> bool:
         """A deadly region is still tried now and then, ever more rarely, in case it is not."""
-        deadly = self._deadly and self._deadly & _regions(question)
-        if not deadly or self._breaks_a_new_rule(question):
+        if not self._deadly:
             return False
+        regions = _regions(expected_case)
+        # A region that has hardly been tried, such as a larger size, may hold another fault.
+        if any(self._losses[region] < _FEWEST_TRIES for region in regions - self._survived):
+            return False
+        deadly = self._deadly & (regions | _sizes(expected_case))
         self._met.update(deadly)
-        return any(self._met[region].bit_count() > 1 for region in deadly)
-
-    def _breaks_a_new_rule(self, question: ExpectedCase) -> bool:
-        """Each rule that a port fails to enforce is a fault of its own, so each must be met."""
-        return any(
-            INVALID in region and region not in self._survived and self._losses[region] < 3
-            for region in _regions(question)
-        )
+        return any(self._met[feature].bit_count() > 1 for feature in deadly)
 
 
-def _regions(question: ExpectedCase) -> set[str]:
+def _regions(expected_case: ExpectedCase) -> set[str]:
     """Valid and invalid cases count apart: a port may reject in time what it cannot compute."""
-    return {question.expected.status + region for region in question.place.touched}
+    return {expected_case.expected.status + region for region in expected_case.regions.touched}
+
+
+def _sizes(expected_case: ExpectedCase) -> set[str]:
+    return {
+        f"{expected_case.expected.status}{size}" for size in expected_case.regions.largest.items()
+    }

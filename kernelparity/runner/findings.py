@@ -1,123 +1,127 @@
-"""A survey and its faults as the report holds them, with the case files."""
+"""A batch's results and its faults as the report holds them, with the case files."""
 
 import hashlib
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from kernelparity.comparison.rule import Allowance
+from kernelparity.backends.catalog import backend_key
+from kernelparity.core.cases import SEVERITIES
 from kernelparity.core.encoding import encode_attr, encode_case
+from kernelparity.core.measures import bound_named
 from kernelparity.core.notation import format_call
-from kernelparity.core.regions import INVALID
-from kernelparity.formats.accepting import entry_text
+from kernelparity.core.records import Origin
 from kernelparity.formats.case_files import INLINE_ELEMENTS, StoredCase, case_file_bytes
-from kernelparity.ops.record import Quirk
 from kernelparity.reports.merge import Bundle
 from kernelparity.reports.model import Finding, Report
+from kernelparity.reports.titles import title
+from kernelparity.runner.outcome_records import record_of
+from kernelparity.runner.pinning import PinnedResults
 from kernelparity.triage.batch_results import BatchResults
-from kernelparity.triage.case_regions import RegionSet
-from kernelparity.triage.faults import Fault
-from kernelparity.triage.minimizer import Reproducer
-
-_VERBS = {
-    "value": "gives wrong values",
-    "shape": "gives the wrong shape",
-    "dtype": "gives the wrong dtype",
-    "rejected": "rejects a valid input",
-    "mutated": "changes memory that is not its own",
-    "malformed": "sends a malformed reply",
-    "crashed": "crashes",
-    "timeout": "hangs",
-}
+from kernelparity.triage.case_regions import RegionSet, region_names
+from kernelparity.triage.evidence import Evidence
+from kernelparity.triage.faults import Fault, Reproducer, changed_from
+from kernelparity.triage.symptoms import AT_EXIT
 
 
 def bundle_of(
-    frame: Report, survey: BatchResults, faults: Sequence[Fault], seconds: float
+    frame: Report,
+    results: BatchResults,
+    faults: Sequence[Fault],
+    pinned: PinnedResults,
+    origin: Origin | None,
+    seconds: float,
 ) -> Bundle:
-    """`frame` is the report without results or findings."""
-    found = [_finding_of(fault, survey) for fault in faults]
-    explained: list[Allowance | Quirk] = [
-        *survey.op.rule.allowances,
-        *survey.op.quirks,
-    ]
+    """`frame` is the report without results or findings. Only a final one gets records."""
+    taken = {fault.id for fault in faults} | {entry.id for entry in pinned.stale}
+    for fault in faults:
+        fault.id = fault.id or _unused_id(fault, results, taken)
+        taken.add(fault.id)
+    findings, files = [], {}
+    for fault in faults:
+        # A known finding's own case may not have been run. Another of its cases then stands in.
+        stand_ins = (Reproducer(mismatch, shrunk=False) for mismatch in fault.mismatches)
+        if not (reproducer := fault.reproducer or next(stand_ins, None)):
+            continue
+        finding, files_of_finding = _finding_of(fault, reproducer, results, faults)
+        if not (frame.partial or fault.varies):
+            finding = replace(finding, records=[record_of(fault, faults, results, origin).text])
+        has_record = bool(pinned.records.get(fault.id)) or fault.id in pinned.varying
+        findings.append(replace(finding, unrecorded=bool(fault.reason) and not has_record))
+        files[finding.case_file] = files_of_finding
+    terms = [(t.name, t.description) for t in results.op.rule.allowances]
+    terms += [(quirk.name, quirk.description) for quirk in results.op.quirks]
     report = replace(
         frame,
-        results=[survey.result(seconds)],
-        findings=[finding for finding, _ in found],
-        glossary={term.name: term.description for term in explained},
+        results=[results.result(seconds)],
+        findings=findings,
+        stale=pinned.stale,
+        glossary=dict(terms),
     )
-    return Bundle(report, {finding.case_file: content for finding, content in found})
+    return Bundle(report, files)
 
 
-def _finding_of(fault: Fault, survey: BatchResults) -> tuple[Finding, bytes]:
+def _unused_id(fault: Fault, results: BatchResults, taken: set[str]) -> str:
+    """It goes by the fault's conditions, since its smallest case may differ from seed to seed."""
+    conditions = sorted(map(sorted, fault.conditions))
+    named = repr((backend_key(results.backend), results.op.name, *fault.symptom, conditions))
+    while (digest := hashlib.sha256(named.encode()).hexdigest()[:10]) in taken:
+        named += "+"
+    return digest
+
+
+def _finding_of(
+    fault: Fault, reproducer: Reproducer, results: BatchResults, faults: Sequence[Fault]
+) -> tuple[Finding, bytes]:
     """The finding, and the content of its case file."""
-    op, reproducer = survey.op, fault.reproducer
-    named = repr((survey.backend, op.name, *reproducer.symptom, reproducer.case.key))
-    finding_id = fault.id or hashlib.sha256(named.encode()).hexdigest()[:10]
-    large = sum(case.work for case in (reproducer.case, *reproducer.earlier)) > INLINE_ELEMENTS
-    case_file = f"findings/{finding_id}.json{'.gz' if large else ''}"
+    op, smallest, case = results.op, reproducer.mismatch, reproducer.mismatch.case
+    large = case.work + sum(call.case.work for call in reproducer.earlier) > INLINE_ELEMENTS
+    case_file = f"findings/{fault.id}.json{'.gz' if large else ''}"
+    order = {name: rank for rank, name in enumerate(results.regions or region_names(op, case))}
 
     def in_order(regions: RegionSet) -> list[str]:
-        return sorted(
-            regions, key=lambda r: (survey.regions.index(r) if r in survey.regions else -1, r)
-        )
+        def rank(region: str) -> int:
+            bound = bound_named(region, smallest.regions.sizes)
+            return order.get(
+                bound._replace(relation="more than", limit=1).name if bound else region, -1
+            )
 
-    conditions = [in_order(regions) for regions in fault.conditions]
-    worst = max(fault.mismatches, key=lambda mismatch: mismatch.severity, default=None)
-    example = reproducer.example
-    is_worse = worst and worst.severity > (example.max_ulp or 0, example.wrong_elements)
-    passing = sum(
-        any(map(fault.explains, place.chances(reproducer.symptom.kind))) for place in survey.passes
-    )
-    occurrences = max(len(fault.mismatches), 1)  # its own case, if the survey has no other
+        return sorted(regions, key=lambda region: (rank(region), "at most" in region, region))
+
+    failures = [smallest, *fault.mismatches]
+    worst = max(failures, key=lambda mismatch: mismatch.error)
+    passes = Evidence(fault.symptom, [], (regions for _, regions in results.passes)).passing
+    occurrences = max(len(fault.mismatches), 1)  # its own case, if the batch has no other
+    changed = (other.id for mismatch in failures for other in changed_from(faults, mismatch))
     finding = Finding(
-        id=finding_id,
-        backend=survey.backend,
+        id=fault.id,
+        backend=results.backend,
         op=op.name,
-        status=fault.status,
-        kind=reproducer.symptom.kind,
-        output=reproducer.symptom.output,
-        title=_title(reproducer, conditions, in_order(reproducer.clue), len(op.outputs) > 1),
-        case=case_file if large else encode_case(op.name, reproducer.case),
+        status="known" if fault.reason else "new",
+        kind=smallest.symptom.kind,
+        output=smallest.symptom.output,
+        severity=min((mismatch.severity for mismatch in failures), key=SEVERITIES.index),
+        symptoms=sorted(fault.other_labels | {m.symptom.label(m.severity) for m in failures}),
+        title="",
+        case=case_file if large else encode_case(op.name, case),
         case_file=case_file,
-        smallest=example,
-        worst=worst.example() if worst and is_worse else None,
-        earlier=[format_call(op.name, case) for case in reproducer.earlier],
+        smallest=smallest.example(),
+        worst=worst.example() if worst.error > smallest.error else None,
+        earlier=[format_call(call.op.name, call.case) for call in reproducer.earlier],
         flaky=reproducer.flaky,
+        varies=fault.varies,
         shrunk=reproducer.shrunk,
-        conditions=conditions,
-        regions=in_order(reproducer.regions),
+        conditions=list(map(in_order, fault.conditions)),
+        regions=in_order(smallest.regions.touched | smallest.failing.touched),
+        sizes={str(measure): size for measure, size in smallest.failing.largest.items()},
         occurrences=occurrences,
-        matching=occurrences + passing,
-        tensorflow_attrs={
-            n: encode_attr(v) for n, v in op.tensorflow_attrs(reproducer.case).items()
-        },
+        matching=occurrences + sum(any(map(case.meets, fault.conditions)) for case in passes),
+        tensorflow_attrs={n: encode_attr(value) for n, value in op.tensorflow_attrs(case).items()},
         reason=fault.reason,
+        differs_from="" if fault.reason else next(changed, ""),
     )
-    stored = StoredCase(op, reproducer.case, reproducer.earlier, survey.backend)
-    entry = entry_text(finding, None if large else stored)
-    return replace(finding, known_entry=entry), case_file_bytes(stored, compressed=large)
-
-
-def _title(
-    reproducer: Reproducer, conditions: list[list[str]], clue: list[str], several: bool
-) -> str:
-    shared = [region for region in conditions[0] if all(region in other for other in conditions)]
-    needed = [region for region in shared if not region.startswith("oracle:")]
-    kind, output = reproducer.symptom
-    if kind == "accepted":
-        broken = [region for region in (*needed, *clue) if region.startswith(INVALID)][:1]
-        needed = [region for region in needed if region not in broken]
-        title = f"accepts {_listed(broken) or 'an input'} that TensorFlow rejects"
-    else:
-        title = _VERBS[kind] + (f" in {output}" if output and several else "")
-    if needed:
-        title += f"{',' if kind == 'accepted' else ''} with {_listed(needed)}"
-    if reproducer.earlier:
-        title += ", after an earlier call"
-    return title + (", now and then" if reproducer.flaky else "")
-
-
-def _listed(regions: Sequence[str]) -> str:
-    labels = [region.partition(": ")[2] for region in regions]
-    return " and ".join(filter(None, [", ".join(labels[:-1]), *labels[-1:]]))
+    named = title(
+        finding, several_outputs=len(op.outputs) > 1, at_exit=fault.symptom.detail == AT_EXIT
+    )
+    stored = StoredCase(op, case, reproducer.earlier, results.backend)
+    return replace(finding, title=named), case_file_bytes(stored, compressed=large)

@@ -1,26 +1,50 @@
 """Running the pinned cases: which known findings still stand, and which past ones still fail."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from kernelparity.core.cases import Case
 from kernelparity.core.encoding import decode_case
+from kernelparity.core.records import Origin, Record
 from kernelparity.formats.pinned import Pinned
-from kernelparity.generation.plan import kept
+from kernelparity.ops.record import Call
+from kernelparity.ops.registry import find_op
 from kernelparity.reports.model import Flakiness, Stale
-from kernelparity.triage.batch_results import Mismatch, mismatch_of
+from kernelparity.triage.case_regions import region_names
+from kernelparity.triage.conditions import by_experiment
+from kernelparity.triage.evidence import Evidence
 from kernelparity.triage.examples import describe
-from kernelparity.triage.faults import Fault
-from kernelparity.triage.minimizer import specimen_of
-from kernelparity.triage.trials import MOST_LOST, Harness, Skip, Trial
+from kernelparity.triage.experiments import Experiments
+from kernelparity.triage.faults import Fault, Reproducer
+from kernelparity.triage.harness import Harness
+from kernelparity.triage.mismatches import Mismatch, PastCall, mismatch_of
+from kernelparity.triage.symptoms import AT_EXIT, Symptom
+from kernelparity.triage.trials import Skip, Trial
 
 _FLAKY_TRIES = 1000
 
 
+class Rerun(NamedTuple):
+    """What an entry's pinned case does now."""
+
+    entry: Pinned
+    trial: Trial | Skip
+    earlier: tuple[Call, ...] = ()
+    tries: int = 1
+
+
 @dataclass
 class PinnedResults:
-    standing: list[Fault] = field(default_factory=list)
-    replayed: list[Mismatch] = field(default_factory=list)
+    """`records` holds, by id, those that are still valid. `outdated` batches cannot be made again.
+
+    The entries of the `inferred` faults have no `when`, and those of the `varying` need no record.
+    """
+
+    faults: list[Fault] = field(default_factory=list)
+    records: dict[str, list[Record]] = field(default_factory=dict)
+    outdated: list[Origin] = field(default_factory=list)
+    varying: set[str] = field(default_factory=set)
+    inferred: list[Fault] = field(default_factory=list)
     stale: list[Stale] = field(default_factory=list)
 
 
@@ -28,62 +52,109 @@ def stale(entry: Pinned, now: str) -> Stale:
     return Stale(entry.id, entry.backend, entry.op, entry.reason, now)
 
 
-def run_pinned(harness: Harness, pinned: Sequence[Pinned]) -> PinnedResults:
-    results = PinnedResults()
-    for entry in pinned:
-        *earlier, case = map(decode_case, entry.calls)
-        if entry.role == "past" and harness.backend.lost_seconds > MOST_LOST / 4:
-            continue
-        trial, tries = _reproduce(harness, entry, case, earlier)
-        if isinstance(trial, Skip) or not _fails_as_recorded(trial, entry):
-            if entry.role == "known":
-                results.stale.append(stale(entry, _what_it_does(trial)))
-        elif entry.role == "past":
-            recipes = list(map(kept, earlier))
-            results.replayed.append(mismatch_of(trial, kept(case), recipes.copy))
-        else:
-            flaky = Flakiness(1, tries) if entry.flaky else None
-            reproducer = specimen_of(trial, earlier=tuple(earlier), flaky=flaky)
-            conditions = list(map(frozenset, entry.conditions))
-            known = entry.role == "known"
-            fault = Fault(
-                reproducer, conditions, "known" if known else "new", entry.id, entry.reason
-            )
-            results.standing.append(fault)
-    if pinned:
-        harness.backend.stop()  # the survey then starts as it would without them
+def run_pinned(
+    harness: Harness, pinned: Sequence[Pinned], op_files: Sequence[str]
+) -> PinnedResults:
+    entries = [entry for entry in pinned if entry.role != "past"]
+    reruns = [_rerun(harness, entry, op_files) for entry in entries]
+    results = assess(reruns, harness.comparator.capabilities.fragile)
+    for fault in results.inferred:
+        if fault.reproducer and fault.is_steady and fault.symptom.detail != AT_EXIT:
+            fault.conditions = [_infer_conditions(harness, fault.reproducer.mismatch)]
     return results
 
 
-def _reproduce(
-    harness: Harness, entry: Pinned, case: Case, earlier: list[Case]
-) -> tuple[Trial | Skip, int]:
-    question = harness.ask(case)
-    if isinstance(question, Skip):
-        return question, 0
-    trial = (
-        harness.run_fresh(question, tuple(earlier))
-        if earlier
-        else harness.run(question, patient=True)
-    )
-    if not earlier and entry.role != "past" and not _fails_as_recorded(trial, entry):
-        trial = harness.run_fresh(question)
+def past_mismatches(
+    harness: Harness, pinned: Sequence[Pinned], op_files: Sequence[str]
+) -> list[Mismatch]:
+    """The cases of an earlier run's findings that fail now."""
+    mismatches = []
+    for entry in pinned:
+        if entry.role == "past" and not harness.is_exhausted:
+            _, trial, earlier, _ = _rerun(harness, entry, op_files)
+            if isinstance(trial, Trial) and trial.symptom:
+                mismatches.append(mismatch_of(trial, history=list(map(PastCall.of, earlier))))
+    return mismatches
+
+
+def assess(reruns: Sequence[Rerun], is_fragile: bool) -> PinnedResults:
+    """An entry whose case could not be judged is not stale: nothing shows that it is fixed."""
+    results, not_stale = PinnedResults(), {rerun.entry.id for rerun in reruns}
+    # An entry's record is set aside once an entry beside it is stale, which the first round tells.
+    for by_record in False, True:
+        for rerun in reruns:
+            records = _valid_records(rerun.entry, not_stale) if by_record else []
+            fault = _fault_of(rerun, records, is_fragile)
+            if rerun.entry.id in not_stale and (now := _why_stale(fault, rerun.trial)):
+                not_stale.remove(rerun.entry.id)
+                if rerun.entry.role == "known":
+                    results.stale.append(stale(rerun.entry, now))
+    for rerun in (rerun for rerun in reruns if rerun.entry.id in not_stale):
+        results.records[rerun.entry.id] = _valid_records(rerun.entry, not_stale)
+        results.faults.append(_fault_of(rerun, results.records[rerun.entry.id], is_fragile))
+        results.inferred += [] if rerun.entry.conditions else results.faults[-1:]
+    results.varying = {fault.id for fault in results.faults if fault.varies}
+    return results
+
+
+def _rerun(harness: Harness, entry: Pinned, op_files: Sequence[str]) -> Rerun:
+    *earlier, (_, case) = (Call(find_op(c.op, op_files), decode_case(c)) for c in entry.calls)
+    if isinstance(expected_case := harness.ask(case), Skip):
+        return Rerun(entry, expected_case)
+
+    def still_fails(trial: Trial) -> bool:
+        return not _why_stale(_fault_of(Rerun(entry, trial), [], False), trial)
+
+    at_exit = Symptom("crashed", detail=AT_EXIT).label() in entry.symptoms
+    trial = None if earlier or at_exit else harness.run(expected_case, patient=entry.role != "past")
+    if trial is None or not (entry.role == "past" or still_fails(trial)):
+        trial = harness.run_fresh(expected_case, earlier, then_exit=at_exit)
     tries = 1
-    while entry.flaky and tries < _FLAKY_TRIES and not _fails_as_recorded(trial, entry):
-        trial, tries = harness.run(question), tries + 1
-    return trial, tries
+    while entry.flaky and tries < _FLAKY_TRIES and not (still_fails(trial) or at_exit):
+        trial, tries = harness.run(expected_case), tries + 1
+    return Rerun(entry, trial.skip or trial, tuple(earlier), tries)
 
 
-def _fails_as_recorded(trial: Trial, entry: Pinned) -> bool:
-    symptom = trial.symptom
-    return bool(
-        symptom and entry.kind in (None, symptom.kind) and entry.output in (None, symptom.output)
+def _valid_records(entry: Pinned, not_stale: Collection[str]) -> list[Record]:
+    records = map(Record.from_text, entry.records)
+    return [record for record in records if all(other in not_stale for other in record.beside)]
+
+
+def _fault_of(rerun: Rerun, records: Sequence[Record], is_fragile: bool) -> Fault:
+    """What the entry leaves unsaid, such as an exception's type, is taken from its case."""
+    entry, trial = rerun.entry, rerun.trial
+    now = trial.symptom if isinstance(trial, Trial) else None
+    kind = entry.kind or "value"
+    like = now if now and now.kind == kind else Symptom(kind)
+    symptom = like._replace(output=like.output if entry.output is None else entry.output)
+    flaky = Flakiness(1, rerun.tries) if entry.flaky else None
+    return Fault(
+        symptom=symptom,
+        conditions=list(map(frozenset, entry.conditions)) or [frozenset()],
+        reproducer=Reproducer(mismatch_of(trial), rerun.earlier, flaky)
+        if isinstance(trial, Trial) and now
+        else None,
+        is_fragile=is_fragile,
+        id=entry.id,
+        reason=entry.reason,
+        labels=frozenset(entry.symptoms or [symptom.label()]),
+        records=[record.outcomes for record in records],
+        varies=entry.varies or entry.flaky or bool(rerun.earlier),
     )
 
 
-def _what_it_does(trial: Trial | Skip) -> str:
+def _why_stale(fault: Fault, trial: Trial | Skip) -> str:
     if isinstance(trial, Skip):
-        return f"its case is not compared: {trial.detail}"
-    if trial.symptom:
-        return f"its case fails in another way ({trial.symptom.kind}): {describe(trial.actual)}"
-    return "its case is unsupported" if trial.actual.status == "unsupported" else "its case passes"
+        return "" if trial.reason == "unjudged" else f"its case is not compared: {trial.detail}"
+    if trial.symptom is None:
+        return "its case passes"
+    if fault.has_symptom_of(trial) and fault.recalls(trial) is not False:
+        return ""
+    return f"its case fails in another way ({trial.symptom.kind}): {describe(trial.actual)}"
+
+
+def _infer_conditions(harness: Harness, mismatch: Mismatch) -> frozenset[str]:
+    row, symptom = mismatch.failing.only(slice(1)), mismatch.symptom
+    experiments = Experiments(harness, mismatch, row, lambda trial: trial.failing).run([], {})
+    order = region_names(harness.op, mismatch.case)
+    return by_experiment(symptom, [row], experiments, Evidence(symptom, [], []), order)

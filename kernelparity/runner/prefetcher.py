@@ -1,4 +1,4 @@
-"""One backend's way through a batch's questions, which are got ready while it computes."""
+"""One backend's way through a batch's cases, which are got ready while it computes."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from kernelparity.generation.plan import Batch, Huge, Recipe, kept
 from kernelparity.oracle.client import Oracle
 from kernelparity.runner.case_cache import Asked, BatchSpec, CaseCache
-from kernelparity.runner.recorded import recorded
-from kernelparity.triage.trials import ExpectedCase, Harness, fit
+from kernelparity.runner.recorded_vectors import recorded
+from kernelparity.triage.harness import Harness
+from kernelparity.triage.trials import ExpectedCase, fit
 
-_MOST_AHEAD = 2**23  # elements, in the question under way and those that wait
+_MOST_AHEAD = 2**23  # elements, in the case under way and those that wait
 
 
 class CaseQueue:
@@ -34,7 +35,7 @@ class CaseQueue:
             return False
         try:
             return self._weight <= _MOST_AHEAD and self._step()
-        except Exception as error:  # of an op file, say: it belongs to its own question's turn
+        except Exception as error:  # of an op file, say: it belongs to its own case's turn
             self._error = error
             return False
 
@@ -51,18 +52,18 @@ def _size(asked: Asked) -> int:
     return asked.size if isinstance(asked, ExpectedCase) else 0
 
 
-Questions = tuple[Sequence[Recipe], CaseQueue]
+PlannedCases = tuple[Sequence[Recipe], CaseQueue]
 
 
 class Prefetcher:
-    """A worker's sitting, and its next. Backends that follow one another share a paper."""
+    """A worker's present batch, and its next. Backends that follow one another share a cache."""
 
     def __init__(self, oracle: Oracle, most_kept: int) -> None:
         self._oracle, self._most_kept = oracle, most_kept
         self._now: tuple[CaseCache, CaseQueue] | None = None
         self._then: tuple[CaseCache, CaseQueue] | None = None
 
-    def begin(self, now: BatchSpec, then: BatchSpec | None) -> Questions:
+    def begin(self, now: BatchSpec, then: BatchSpec | None) -> PlannedCases:
         if self._then and self._then[0].spec == now:
             self._now = self._then
         elif self._now and self._now[0].spec == now:
@@ -84,7 +85,7 @@ class Prefetcher:
         return cache, CaseQueue(cache.steps())
 
 
-def recorded_questions(harness: Harness, batch: Batch) -> Questions:
+def recorded_expected_cases(harness: Harness, batch: Batch) -> PlannedCases:
     """The batch's share of the recorded vectors, for when TensorFlow cannot be asked."""
     pairs = list(recorded(harness.op))[batch.part :: batch.parts] if batch.fixed else []
     steps: Iterator[list[Asked]] = ([fit(harness.op, harness.comparator, *pair)] for pair in pairs)

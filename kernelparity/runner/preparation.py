@@ -9,7 +9,7 @@ from typing import Any
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from kernelparity.core.errors import CannotRun
-from kernelparity.formats.known import assign_backends, read_known
+from kernelparity.formats.known import assign_backends, assign_past, read_known
 from kernelparity.formats.pinned import Pinned, past_cases
 from kernelparity.ops.registry import select_ops
 from kernelparity.oracle.client import OracleName, choose_oracle
@@ -22,15 +22,21 @@ def make_settings(
     ops: Sequence[str],
     op_files: Sequence[str],
     oracle: OracleName | None,
+    *,
+    with_catalog: bool = False,
     **options: Any,
 ) -> Settings:
-    """Raises CannotRun for an unknown op, backend or oracle. Nothing is started."""
+    """Raises CannotRun for an unknown op, backend or oracle. Nothing is started.
+
+    Unless `ops` names some, they are the deep ops and the user's, and if asked the catalog's too.
+    """
     if garbled := [name for name in (*backends, *op_files) if printable(name) != name]:
         raise CannotRun(f"The name {garbled[0]} is not UTF-8 text. Rename it.")
-    chosen = select_ops(ops, op_files)
+    chosen = select_ops(ops, op_files, with_catalog=with_catalog)
     settings = Settings(
         backends=tuple(dict.fromkeys(backends)),
         ops=tuple(op.name for op in chosen),
+        ops_are_named=bool(ops),
         op_files=tuple(op_files),
         oracle=choose_oracle(oracle, chosen),
         **options,
@@ -48,7 +54,8 @@ def load_pinned(settings: Settings, known: Path | None, out: Path) -> tuple[list
 
     entries = read_known(known, settings.op_files) if known else []
     ours = list(filter(is_ours, assign_backends(entries, settings.backends)))
-    return [*ours, *filter(is_ours, past_cases(out, settings.op_files))], len(entries) - len(ours)
+    past = assign_past(past_cases(out, settings.op_files), settings.backends)
+    return [*ours, *filter(is_ours, past)], len(entries) - len(ours)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import gzip
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import msgspec
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from kernelparity.formats.case_files import CaseFile
 from kernelparity.formats.pinned import Pinned
+from kernelparity.ops.registry import CATALOG_OPS
 from kernelparity.reports import storage
 from kernelparity.reports.masking import for_the_terminal
 from kernelparity.reports.merge import Bundle, merge
@@ -31,6 +32,7 @@ class ReportWriter:
         self._ids: set[str] = set()
         self._own_cases: set[str] = set()
         self._errors: list[str] = []
+        self._optional = set() if settings.ops_are_named else {op.name for op in CATALOG_OPS}
 
     def name(self, backends: Mapping[str, Identity]) -> None:
         self._settled = Bundle(replace(self._settled.report, backends=dict(backends)), {})
@@ -54,17 +56,27 @@ class ReportWriter:
     def _total(self, *, complete: bool) -> Bundle:
         total = merge([self._settled, *(bundle for _, bundle in sorted(self._open.items()))])
         run = replace(total.report.run, seconds=round(time.monotonic() - self._began, 1))
-        report = replace(total.report, run=run, partial=not complete, errors=self._errors)
+        # A port of a few ops is not told of all the catalog's others.
+        present = {r.op for r in total.report.results if r.implemented or r.left_out}
+        results = [r for r in total.report.results if r.op not in self._optional - present]
+        report = replace(
+            total.report, run=run, results=results, partial=not complete, errors=self._errors
+        )
         return Bundle(report, total.files)
 
-    def standing(self) -> list[Pinned]:
+    def found_so_far(self) -> list[Pinned]:
         """The new findings of the finished tasks, which later tasks need not shrink again."""
         findings, files = self._settled.report.findings, self._settled.files
-        return [_standing(f, files[f.case_file]) for f in findings if f.status == "new"]
+        return [_pinned(f, files[f.case_file]) for f in findings if f.status == "new"]
 
     def report(self, *, complete: bool) -> Report:
         """As `save` would return it."""
         return for_the_terminal(self._total(complete=complete).report)
+
+    def report_of(self, pairs: Collection[tuple[str, str]]) -> Report:
+        """As if the run had only these backends and ops."""
+        report = self._total(complete=True).report
+        return replace(report, results=[r for r in report.results if (r.backend, r.op) in pairs])
 
     def save(self, *, complete: bool) -> Report:
         """Returns the report for the terminal, with its paths and without secrets."""
@@ -80,11 +92,11 @@ class ReportWriter:
         return for_the_terminal(total.report)
 
 
-def _standing(finding: Finding, case_file: bytes) -> Pinned:
+def _pinned(finding: Finding, case_file: bytes) -> Pinned:
     text = gzip.decompress(case_file) if finding.case_file.endswith(".gz") else case_file
     stored = msgspec.json.decode(text, type=CaseFile)
     return Pinned(
-        role="standing",
+        role="found",
         backend=finding.backend,
         calls=[*stored.earlier, stored.case],
         id=finding.id,
@@ -92,4 +104,5 @@ def _standing(finding: Finding, case_file: bytes) -> Pinned:
         output=finding.output,
         conditions=finding.conditions,
         flaky=finding.flaky is not None,
+        symptoms=finding.symptoms,
     )

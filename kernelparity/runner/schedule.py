@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from kernelparity.protocol.messages import Greeting
 from kernelparity.runner.settings import Settings
-from kernelparity.runner.tasks import Task, counted_tasks, round_of
+from kernelparity.runner.tasks import Task, counted_tasks, grouped, round_of
 
 # Drawn cases for each second that a task has, so that a short one is not spent on drawing.
 _DRAWS_PER_SECOND = 150
@@ -17,7 +17,7 @@ class Counted:
     shares_findings = False  # the report must not depend on which task ends first
 
     def __init__(self, settings: Settings, jobs: int) -> None:
-        self._tasks = counted_tasks(settings)
+        self._tasks = grouped(counted_tasks(settings), settings)
         self.jobs = min(jobs, len(self._tasks))
 
     def tasks(self, greetings: Mapping[str, Greeting]) -> Iterator[Task]:

@@ -19,11 +19,15 @@ from kernelparity.runner.defaults import CASES, MEMORY_GIB, TIMEOUT_SECONDS
 
 
 class Settings(Struct, frozen=True, kw_only=True):
-    """`ops` are TensorFlow's names. With `time`, `cases` is the draws of one round."""
+    """`ops` are TensorFlow's names. With `time`, `cases` is the draws of one round.
+
+    Where the user named the ops, each backend must have all of them.
+    """
 
     backends: tuple[str, ...]
     ops: tuple[str, ...]
     oracle: OracleName
+    ops_are_named: bool = False
     op_files: tuple[str, ...] = ()
     seed: int = 0
     cases: int = CASES

@@ -1,20 +1,24 @@
 """A run, cut into tasks. The cut does not depend on how many workers there are."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kernelparity.formats.pinned import Pinned
 from kernelparity.generation.plan import Batch, derive_seed
+from kernelparity.ops.registry import DEEP_OPS
 from kernelparity.runner.settings import Settings
 
 _MOST_DRAWS = 2000
+_OPS_A_PROCESS = 12
 
 
 @dataclass(frozen=True)
 class Task:
-    """One batch of one op's cases on one backend, whose survey ends after `seconds` if given.
+    """One batch of one op's cases on one backend, whose cases end after `seconds` if given.
 
-    `then` is its worker's next task with other cases, where that is known.
+    Its `followers` are done next, by the same process where the backend allows that. `then` is
+    its worker's next task with other cases, where that is known.
     """
 
     backend: str
@@ -23,12 +27,14 @@ class Task:
     batch: Batch
     pinned: Sequence[Pinned] = ()
     seconds: float | None = None
+    followers: "tuple[Task, ...]" = ()
     then: "Task | None" = None
 
     def having(self, pinned: Sequence[Pinned]) -> "Task":
         """With those of the pinned cases that are its own. Past ones need replaying only once."""
         own = [p for p in pinned if (p.backend, p.op) == (self.backend, self.op)]
-        return replace(self, pinned=[p for p in own if p.role != "past" or self.batch.fixed])
+        own = [p for p in own if p.role != "past" or self.batch.fixed]
+        return replace(self, pinned=own, followers=tuple(t.having(pinned) for t in self.followers))
 
 
 def round_of(settings: Settings, number: int, draws: int) -> list[Task]:
@@ -64,3 +70,16 @@ def counted_tasks(settings: Settings) -> list[Task]:
         for number, first in enumerate(firsts)
         for task in round_of(settings, number, min(draws - first, _MOST_DRAWS))
     ]
+
+
+def grouped(tasks: Sequence[Task], settings: Settings) -> list[Task]:
+    """With fixed groups of ops sharing a process. A deep op's large cases get one of their own."""
+    deep = {op.name for op in DEEP_OPS}
+    shared = [op for op in settings.ops if op not in deep]
+    groups = defaultdict[object, list[Task]](list)
+    for number, task in enumerate(tasks):
+        if task.op in deep or not task.batch.fixed:
+            groups[number].append(task)
+        else:
+            groups[task.backend, task.shard, shared.index(task.op) // _OPS_A_PROCESS].append(task)
+    return [replace(first, followers=tuple(rest)) for first, *rest in groups.values()]

@@ -1,6 +1,5 @@
-"""Doing one task: run the pinned cases, survey the batch, and triage its mismatches."""
+"""Doing tasks: a worker keeps one oracle, and one process of a backend at a time."""
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,24 +9,31 @@ from msgspec.structs import replace
 
 from kernelparity.backends.backend import Backend
 from kernelparity.backends.catalog import REFERENCE_MODULE
+from kernelparity.generation.plan import omitted_sweeps
+from kernelparity.ops.record import Op
 from kernelparity.oracle.client import Oracle
-from kernelparity.protocol.messages import Greeting
-from kernelparity.reports.merge import Bundle
-from kernelparity.reports.model import Identity, Result
+from kernelparity.reports.merge import Bundle, merge
+from kernelparity.reports.model import Identity, Report
+from kernelparity.runner.batch_run import BatchRun
 from kernelparity.runner.case_cache import BatchSpec
-from kernelparity.runner.crash_backoff import CrashBackoff
+from kernelparity.runner.compile_budget import share_of_shapes
 from kernelparity.runner.findings import bundle_of
-from kernelparity.runner.pinning import run_pinned, stale
-from kernelparity.runner.prefetcher import Prefetcher, recorded_questions
-from kernelparity.runner.recorded import recorded_version, vouch_for
+from kernelparity.runner.greetings import absent_result, check_greeting
+from kernelparity.runner.other_ops import OtherOps
+from kernelparity.runner.outcome_records import origin_of
+from kernelparity.runner.pinning import stale
+from kernelparity.runner.prefetcher import Prefetcher, recorded_expected_cases
+from kernelparity.runner.recorded_vectors import recorded_version, vouch_for
 from kernelparity.runner.settings import Settings
 from kernelparity.runner.tasks import Task
-from kernelparity.triage.batch_results import MOST_KEPT, BatchResults
-from kernelparity.triage.grouping import triage
-from kernelparity.triage.trials import MOST_LOST_IN_SURVEY, ExpectedCase, Harness
+from kernelparity.triage.harness import Harness
+from kernelparity.triage.mismatches import MOST_KEPT, PastCall
 
 _SNAPSHOT_SECONDS = 1.0
 _MOST_STARTED_AHEAD = 2  # each holds its memory while it waits
+# The seconds that a backend may lose to hangs and restarts: in the whole run, at most in one op,
+# and in each op once the run's share is spent.
+_LOST_IN_A_RUN, _LOST_IN_AN_OP, _LOST_AT_LEAST = 300.0, 100.0, 8.0
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,9 @@ class Snapshot:
 
     bundle: Bundle
     done: float
+
+
+Publish = Callable[[Snapshot], None]
 
 
 class Worker:
@@ -47,14 +56,14 @@ class Worker:
         self.oracle.backend.spawn()  # TensorFlow loads while we make cases
         self._vouched: set[str] = set()
         self._prefetcher = Prefetcher(self.oracle, most_kept)
-        self._greetings: dict[str, Greeting] = {}
-        self._starting: dict[str, Backend] = {}
+        self._backends: dict[str, Backend] = {}
+        self._history: list[PastCall] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for backend in self.oracle.backend, *self._starting.values():
+        for backend in self.oracle.backend, *self._backends.values():
             backend.stop(politely=False)
 
     def oracle_identity(self) -> Identity:
@@ -69,119 +78,127 @@ class Worker:
             vouch_for(self.oracle, self._settings.op(op))
             self._vouched.add(op)
 
-    def run(self, task: Task, publish: Callable[[Snapshot], None] | None = None) -> Bundle:
-        """Raises CannotRun if the backend or the oracle does not start."""
-        settings, op = self._settings, self._settings.op(task.op)
-        with self._starting.pop(task.backend, None) or settings.backend(task.backend) as backend:
-            greeting = self._greetings.get(task.backend) or backend.greeting
-            self._greetings[task.backend] = greeting
-            if op.name in greeting.ops:
-                harness = Harness(
-                    op,
-                    self.oracle.comparator(op, settings.profile, greeting.ops[op.name]),
-                    self.oracle,
-                    backend,
-                )
-                bundle = self._search(harness, task, publish)
-                backend.stop()
-                self._start_ahead(task)
-                self.oracle.recycle_if_grown()
-                return bundle
-        absent = "the backend no longer has this op"
-        report = replace(
-            settings.empty_report(self.oracle_identity(), [task.shard]),
-            backends={task.backend: Identity(greeting.name, greeting.versions)},
-            results=[Result(backend=task.backend, op=op.name, implemented=False)],
-            stale=[stale(entry, absent) for entry in task.pinned if entry.role == "known"],
-        )
-        return Bundle(report, {})
+    def run(self, task: Task, publish: Publish | None = None) -> Bundle:
+        """The task and its followers. Raises CannotRun if a process does not start."""
+        settings, tasks, done = self._settings, [task, *task.followers], list[Bundle]()
 
-    def _start_ahead(self, done: Task) -> None:
-        """Every task gets a fresh process. The next one can load while other work goes on."""
-        settings = self._settings
-        is_last = done.op == settings.ops[-1] and not settings.time
-        if done.backend in settings.backends[:_MOST_STARTED_AHEAD] and not is_last:
-            self._spawn(done.backend)
+        def publish_all(snapshot: Snapshot) -> None:
+            if publish:
+                bundle = merge([*done, snapshot.bundle]) if done else snapshot.bundle
+                publish(Snapshot(bundle, (len(done) + snapshot.done) / len(tasks)))
 
-    def _start_others(self, running: str) -> None:
-        for name in self._settings.backends[:_MOST_STARTED_AHEAD]:
-            if name != running and name not in self._greetings:
-                self._spawn(name)
+        with self._backend(task.backend) as backend:
+            greeting, self._history = backend.greeting, []
+            check_greeting(task.backend, greeting, settings.op_files, settings.ops_are_named)
+            for index, own in enumerate(tasks):
+                later = [other for other in tasks[index + 1 :] if other.op in greeting.ops]
+                keeps_process = greeting.shares_process and bool(later)
+                if own.op in greeting.ops:
+                    then = later[0] if later else task.then
+                    done.append(self._check(own, then, keeps_process, publish and publish_all))
+                else:
+                    done.append(self._absent(own))
+        # The next process can load while other work goes on.
+        is_last = tasks[-1].op == settings.ops[-1] and not settings.time
+        if task.backend in settings.backends[:_MOST_STARTED_AHEAD] and task.then and not is_last:
+            backend.spawn()
+        self.oracle.recycle_if_grown()
+        return merge(done)
 
-    def _spawn(self, name: str) -> None:
-        if name not in self._starting:
-            self._starting[name] = self._settings.backend(name)
-            self._starting[name].spawn()
+    def _backend(self, name: str) -> Backend:
+        if name not in self._backends:
+            self._backends[name] = self._settings.backend(name)
+        return self._backends[name]
 
-    def _then(self, task: Task) -> BatchSpec | None:
-        """What the next batch will ask, if its backend has said what it can do."""
-        then = task.then
-        greeting = self._greetings.get(then.backend) if then else None
-        if not (then and greeting and then.op in greeting.ops) or self._is_on_vectors(greeting):
+    def _frame(self, task: Task) -> Report:
+        greeting = self._backend(task.backend).greeting
+        empty = self._settings.empty_report(self.oracle_identity(), [task.shard])
+        return replace(empty, backends={task.backend: Identity(greeting.name, greeting.versions)})
+
+    def _absent(self, task: Task) -> Bundle:
+        settings, greeting = self._settings, self._backend(task.backend).greeting
+        result = absent_result(task.backend, settings.op(task.op), greeting, settings.ops_are_named)
+        known = [entry for entry in task.pinned if entry.role == "known"]
+        gone = [stale(entry, "the backend no longer has this op") for entry in known]
+        return Bundle(replace(self._frame(task), results=[result], stale=gone), {})
+
+    def _harness(self, name: str, op: Op) -> Harness:
+        backend, settings = self._backend(name), self._settings
+        capabilities = share_of_shapes(backend.greeting.ops, op.name, settings.ops)
+        allowed = min(max(_LOST_IN_A_RUN - backend.lost_seconds, _LOST_AT_LEAST), _LOST_IN_AN_OP)
+        comparator = self.oracle.comparator(op, settings.profile, capabilities)
+        return Harness(op, comparator, self.oracle, backend, backend.lost_seconds + allowed)
+
+    def _spec(self, task: Task | None) -> BatchSpec | None:
+        """What a batch will ask, if its backend has said what it can do."""
+        backend = self._backends.get(task.backend) if task else None
+        if not (task and backend and backend.has_greeted and task.op in backend.greeting.ops):
             return None
-        op = self._settings.op(then.op)
-        return BatchSpec(
-            op,
-            self.oracle.comparator(op, self._settings.profile, greeting.ops[op.name]),
-            then.batch,
-        )
+        if self._is_on_vectors(backend):
+            return None
+        harness = self._harness(task.backend, self._settings.op(task.op))
+        return BatchSpec(harness.op, harness.comparator, task.batch)
 
-    def _is_on_vectors(self, greeting: Greeting) -> bool:
+    def _is_on_vectors(self, backend: Backend) -> bool:
         """The reference is never scored against itself, only against what TensorFlow once said."""
-        return self.oracle.name == "reference" and greeting.name == REFERENCE_MODULE
+        return self.oracle.name == "reference" and backend.greeting.name == REFERENCE_MODULE
 
-    def _search(
-        self, harness: Harness, task: Task, publish: Callable[[Snapshot], None] | None
+    def _other_ops(self, task: Task, cases: int) -> OtherOps:
+        """A fragile port's ops spoil one another anyway, and a compiling one counts its shapes."""
+        backend = self._backend(task.backend)
+        offered = backend.greeting.ops if backend.greeting.shares_process else {}
+        names = [
+            name
+            for name in self._settings.ops
+            if name != task.op and name in offered and not self._is_on_vectors(backend)
+            if not (offered[name].fragile or offered[name].max_shapes is not None)
+        ]
+        harnesses = [self._harness(task.backend, self._settings.op(name)) for name in names]
+        return OtherOps(harnesses, cases, task.batch.seed)
+
+    def _check(
+        self, task: Task, then: Task | None, keeps_process: bool, publish: Publish | None
     ) -> Bundle:
-        greeting = harness.backend.greeting
-        on_vectors = self._is_on_vectors(greeting)
-        began = time.monotonic()
+        harness = self._harness(task.backend, self._settings.op(task.op))
+        began, spec = time.monotonic(), self._spec(task)
         recipes, queue = (
-            recorded_questions(harness, task.batch)
-            if on_vectors
-            else self._prefetcher.begin(
-                BatchSpec(harness.op, harness.comparator, task.batch), self._then(task)
-            )
+            self._prefetcher.begin(spec, self._spec(then))
+            if spec
+            else recorded_expected_cases(harness, task.batch)
         )
-        count = len(recipes)
         planning = time.monotonic() - began
         self.vouch(task.op)
-        frame = self._settings.empty_report(self.oracle_identity(), [task.shard])
-        if task.then:
-            self._start_others(task.backend)
+        frame = self._frame(task)
+        for name in self._settings.backends[:_MOST_STARTED_AHEAD] if task.then else ():
+            if not self._backend(name).has_greeted:
+                self._backend(name).spawn()
         began = time.monotonic() - planning  # without the wait for the oracle to start
-        pinned, survey = (
-            run_pinned(harness, task.pinned),
-            BatchResults(task.backend, harness.op, harness.comparator),
-        )
-        identity = Identity(greeting.name, greeting.versions)
-        frame = replace(frame, backends={task.backend: identity}, stale=pinned.stale)
+        run = BatchRun(harness, task, self._settings.op_files, self._history)
+        run.results.counts["omitted"] = omitted_sweeps(harness.op, task.batch) if spec else 0
+        origin = origin_of(task.batch, harness.comparator.capabilities, recipes) if spec else None
+        next_snapshot = 0.0
 
         def bundle(final: bool) -> Bundle:
-            investigator = harness if final and not on_vectors else None
-            faults = triage(survey, pinned.standing, investigator, pinned.replayed)
+            faults = run.faults(investigate=final and spec is not None)
+            report = replace(frame, partial=not final)
             seconds = time.monotonic() - began
-            return bundle_of(replace(frame, partial=not final), survey, faults, seconds)
+            return bundle_of(report, run.results, faults, run.pinned, origin, seconds)
 
-        backoff, next_snapshot = CrashBackoff(), 0.0
-        for index, (question, recipe) in enumerate(zip(queue, recipes, strict=True)):
-            if isinstance(question, ExpectedCase) and backoff.avoids(question):
-                survey.counts["abandoned"] += 1
-            elif isinstance(question, ExpectedCase):
-                lost = harness.backend.lost_seconds
-                survey.record(harness.run(question, meanwhile=self._prefetcher.work_ahead), recipe)
-                backoff.note(question, lost=harness.backend.lost_seconds > lost)
-            elif question:
-                survey.skip(question)
-            if harness.backend.lost_seconds > MOST_LOST_IN_SURVEY:
-                survey.counts["abandoned"] += count - index - 1
-                break
-            now = time.monotonic()
-            if now > began + (task.seconds or math.inf) and survey.counts["compared"]:
-                break
-            if publish and now > next_snapshot:
-                publish(Snapshot(bundle(final=False), index / count))
+        def after_each(done: float) -> None:
+            nonlocal next_snapshot
+            if publish and (now := time.monotonic()) > next_snapshot:
+                publish(Snapshot(bundle(final=False), done))
                 next_snapshot = now + max(_SNAPSHOT_SECONDS, 20 * (time.monotonic() - now))
-        if publish and survey.mismatches:
+
+        if origin:
+            run.rerun_recorded(origin)
+        other_ops = self._other_ops(task, len(recipes))
+        run.run_cases(queue, recipes, other_ops, self._prefetcher.work_ahead, after_each)
+        if run.results.mismatches or run.results.past_mismatches or not keeps_process:
+            run.check_exit()
+        if publish and run.results.mismatches:
             publish(Snapshot(bundle(final=False), 1.0))
-        return bundle(final=True)
+        finished, self._history = bundle(final=True), run.history
+        if not run.history:
+            harness.backend.stop()
+        return finished

@@ -1,1 +1,1 @@
-"""Finding faults: survey many cases, group the mismatches, and shrink one of each group."""
+"""From cases to faults: compare each, group the mismatches, and shrink one of each group."""

@@ -1,131 +1,121 @@
-"""The record of a batch: what was compared, what was not and why, and each mismatch."""
+"""What came of a batch: what was compared, what was not and why, and each mismatch."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from kernelparity.comparison.comparator import Comparator
-from kernelparity.core.cases import Case
+from kernelparity.core.cases import Array
+from kernelparity.generation.choices import GeneratedCase
 from kernelparity.generation.plan import Recipe
 from kernelparity.ops.record import Op
-from kernelparity.reports.model import Example, Result
-from kernelparity.triage.case_regions import CaseRegions, RegionSet, region_names
+from kernelparity.reports.model import Result
+from kernelparity.triage.case_regions import CaseRegions, region_names
 from kernelparity.triage.error_pictures import ErrorPictures
-from kernelparity.triage.examples import example_of, max_ulp
-from kernelparity.triage.trials import Skip, Symptom, Trial
+from kernelparity.triage.mismatches import MOST_KEPT, Mismatch, PastCall, mismatch_of
+from kernelparity.triage.symptoms import Symptom
+from kernelparity.triage.trials import Skip, Trial
 
-# Larger cases are not kept, but made again from their recipes.
-MOST_KEPT = 2**15
-
-
-@dataclass(frozen=True, eq=False)
-class Mismatch:
-    """`earlier` are the calls that came before it. `severity` ranks it among its fault's cases."""
-
-    symptom: Symptom
-    clues: frozenset[RegionSet]
-    place: CaseRegions
-    size: int
-    severity: tuple[int, int]
-    recipe: Recipe
-    earlier: Callable[[], Sequence[Recipe]]
-    example: Callable[[], Example]
-
-    @property
-    def case(self) -> Case:
-        case = self.recipe()
-        assert case is not None  # it has been made before
-        return case
+_MOST_ATTR_VALUES = 8
 
 
-def mismatch_of(trial: Trial, recipe: Recipe, earlier: Callable[[], Sequence[Recipe]]) -> Mismatch:
-    assert trial.symptom is not None
-    question = trial.question
-    example: Callable[[], Example] = partial(example_of, trial)
-    if question.size > MOST_KEPT:
-        example = partial(lambda made: made, example())
-    severity = max_ulp(trial) or 0, trial.verdict.wrong_at.size
-    return Mismatch(
-        trial.symptom,
-        trial.clues,
-        question.place,
-        question.size,
-        severity,
-        recipe,
-        earlier,
-        example,
-    )
+class Pass(NamedTuple):
+    key: bytes | None
+    regions: CaseRegions
 
 
 class BatchResults:
-    def __init__(self, backend: str, op: Op, comparator: Comparator) -> None:
+    """Hashing a large case takes time, so that is done only once a record may need its key."""
+
+    def __init__(self, backend: str, op: Op, comparator: Comparator, needs_keys: bool = False):
         self.backend, self.op, self.comparator = backend, op, comparator
-        self.passes: list[CaseRegions] = []
+        self._needs_keys = needs_keys
+        self.passes: list[Pass] = []
         self.mismatches: list[Mismatch] = []
+        self.past_mismatches: list[Mismatch] = []  # of an earlier run's cases, and not counted
         self.counts: Counter[str] = Counter()
-        self._calls: list[Recipe] = []
-        self._allowances: Counter[str] = Counter()
-        self._quirks: Counter[str] = Counter()
-        self._coverage: Counter[str] = Counter()
         self.regions: list[str] = []
+        self.unchecked = ""  # why the op cannot count as checked, whatever it answered
+        self._attrs = defaultdict[str, dict[str, Any]](dict)
+        self._tallies = defaultdict[str, Counter[Any]](Counter)
         self._unjudged: list[str] = []
         self._pictures = ErrorPictures()
 
     def skip(self, skip: Skip) -> None:
         if skip.reason == "quirk":
-            self._quirks[skip.detail] += 1
+            self._tallies["quirks"][skip.detail] += 1
         else:
             self.counts[skip.reason] += 1
         if skip.reason == "unjudged" and not self._unjudged:
             self._unjudged = [f"unjudged cases, the first because {skip.detail}"]
 
-    def record(self, trial: Trial, recipe: Recipe) -> None:
-        question, calls, position = trial.question, self._calls, len(self._calls)
-        calls.append(recipe)
-        if trial.actual.status == "unsupported":
-            self.counts["unsupported"] += 1
+    def record(self, trial: Trial, recipe: Recipe, history: Sequence[PastCall] = ()) -> None:
+        expected_case, case = trial.expected_case, trial.expected_case.case
+        self.regions = self.regions or region_names(self.op, case)
+        if expected_case.computes_something and not trial.verdict.unjudged:
+            dtypes = [tensor.dtype for _, tensor in case.tensors()]
+            dtypes += [value for value in case.attrs.values() if isinstance(value, np.dtype)]
+            self._tallies["declined" if trial.skip else "answered"][frozenset(dtypes)] += 1
+        if trial.skip:
+            self.skip(trial.skip)
             return
         self.counts["compared"] += 1
-        self.counts["elements"] += question.case.elements
-        self.regions = self.regions or region_names(self.op, question.case)
-        self._coverage.update(question.place.touched)
+        self.counts["elements"] += case.elements
+        if isinstance(case, GeneratedCase) and expected_case.expected.status == "ok":
+            self.counts["generated"] += 1
+            self.counts["trivial"] += all(map(_is_trivial, expected_case.expected.outputs))
+            for name, value in case.attrs.items():
+                self._attrs[name][repr(value)] = value
+        self._tallies["coverage"].update(expected_case.regions.touched)
         self._pictures.add(trial)
         if trial.symptom:
-            self.mismatches.append(mismatch_of(trial, recipe, lambda: calls[:position]))
+            self.mismatches.append(mismatch_of(trial, recipe, history))
             return
-        self.passes.append(question.place)
-        self.counts["rejected"] += question.expected.status == "rejected"
+        has_key = self._needs_keys or self.mismatches or expected_case.size <= MOST_KEPT
+        self.passes.append(Pass(trial.key if has_key else None, expected_case.regions))
+        self.counts["rejected"] += expected_case.expected.status == "rejected"
         self.counts["tolerated"] += bool(trial.verdict.allowances)
-        self._allowances.update(trial.verdict.allowances)
+        self._tallies["allowances"].update(trial.verdict.allowances)
 
-    def spared(self, symptom: Symptom) -> list[CaseRegions]:
-        """Where the symptom did not show. A wrong answer, too, shows that there was an answer."""
-        if symptom.kind not in ("crashed", "timeout", "rejected"):
-            return self.passes
-        wrong = ("value", "shape", "dtype")
-        return self.passes + [m.place for m in self.mismatches if m.symptom.kind in wrong]
+    def ruling_out(self, symptom: Symptom) -> list[CaseRegions]:
+        """The cases that show where the symptom does not occur."""
+        others = [m.regions for m in self.mismatches if symptom.is_ruled_out_by(m.symptom)]
+        return [regions for _, regions in self.passes] + others
+
+    @property
+    def answered(self) -> int:
+        return self._tallies["answered"].total()
+
+    @property
+    def attr_values(self) -> dict[str, list[Any]]:
+        """For each attribute, the simplest of the values that valid cases gave it."""
+        return {
+            name: [values[text] for text in sorted(sorted(values), key=len)[:_MOST_ATTR_VALUES]]
+            for name, values in self._attrs.items()
+        }
 
     def result(self, seconds: float) -> Result:
-        counts = self.counts
+        counts, tallies = self.counts, self._tallies
+        answered, declined = tallies["answered"], tallies["declined"]
+        # A port may decline a whole dtype, as it may declare that it lacks one.
+        due = answered.total() + sum(declined[dtypes] for dtypes in answered or declined)
         return Result(
             backend=self.backend,
             op=self.op.name,
-            compared=counts["compared"],
-            elements=counts["elements"],
             mismatched=len(self.mismatches),
-            tolerated=counts["tolerated"],
-            rejected=counts["rejected"],
-            unsupported=counts["unsupported"],
-            unjudged=counts["unjudged"],
-            abandoned=counts["abandoned"],
-            allowances=dict(sorted(self._allowances.items())),
-            quirks=dict(sorted(self._quirks.items())),
+            answered=answered.total(),
+            due=due,
+            unchecked=self.unchecked,
+            allowances=dict(sorted(tallies["allowances"].items())),
+            quirks=dict(sorted(tallies["quirks"].items())),
             left_out=self._left_out() + self._unjudged,
-            coverage={name: self._coverage[name] for name in self.regions},
+            coverage={name: tallies["coverage"][name] for name in self.regions},
             ulp=self._pictures.histograms(self.op.rule.ulp_bound.get(self.comparator.profile)),
             error_maps=self._pictures.maps(),
             seconds=round(seconds, 3),
+            **counts,  # type: ignore[arg-type]
         )
 
     def _left_out(self) -> list[str]:
@@ -139,3 +129,12 @@ class BatchResults:
         if declared.max_shapes is not None:
             notes.append(f"all but {declared.max_shapes:,} shapes in a batch")
         return notes + [f"{name} values past {dtype}" for name, dtype in declared.narrowed.items()]
+
+
+@np.errstate(all="ignore")
+def _is_trivial(output: Array) -> bool:
+    """Whether it is empty, or holds only zeros, NaN and infinities, as far as a sample shows."""
+    sample = output.ravel()[:: max(output.size // MOST_KEPT, 1)]
+    return not (
+        sample if sample.dtype.kind in "Obiu" else np.isfinite(sample) & (sample != 0)
+    ).any()

@@ -25,14 +25,17 @@ class ErrorPictures:
 
     def add(self, trial: Trial) -> None:
         """A complex element counts as its worse part."""
-        verdict, question = trial.verdict, trial.question
-        if verdict.kind not in (None, "value") or trial.actual.status != question.expected.status:
+        verdict, expected_case = trial.verdict, trial.expected_case
+        if (
+            verdict.kind not in (None, "value")
+            or trial.actual.status != expected_case.expected.status
+        ):
             return
         if not verdict.measured:
             return
         deviations = {deviation.output: deviation for deviation in verdict.deviations}
         uncompared = {wrong.output for wrong in verdict.wrong_outputs if wrong.kind != "value"}
-        for index, want in enumerate(question.expected.outputs):
+        for index, want in enumerate(expected_case.expected.outputs):
             if not is_inexact(want.dtype) or not want.size or index in uncompared:
                 continue
             at = buckets = np.empty(0, np.intp)
@@ -41,8 +44,8 @@ class ErrorPictures:
                 at, wrong = deviation.at, deviation.wrong
                 buckets = _buckets(want.ravel()[at], trial.actual.outputs[index].ravel()[at])
             self._count(want, buckets, wrong)
-            if error_axes := question.op.rule.error_axes:
-                axes = error_axes(question.case)
+            if error_axes := expected_case.op.rule.error_axes:
+                axes = error_axes(expected_case.case)
                 self._map(want.dtype, axes).add(axes, at, buckets, wrong)
 
     def _count(self, want: Array, buckets: Array, wrong: Array) -> None:

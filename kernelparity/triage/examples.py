@@ -19,19 +19,19 @@ _MOST_BYTES = 200
 
 
 def example_of(trial: Trial) -> Example:
-    question, wrong_at = trial.question, trial.verdict.wrong_at
+    expected_case, wrong_at = trial.expected_case, trial.verdict.wrong_at
     focus = int(wrong_at[0]) if wrong_at.size else 0
     # An input as large as the output at fault is taken to line up with it.
-    size = question.expected.outputs[trial.verdict.output or 0].size if wrong_at.size else 0
+    size = expected_case.expected.outputs[trial.verdict.output or 0].size if wrong_at.size else 0
     return Example(
-        call=format_call(question.op.name, question.case),
+        call=format_call(expected_case.op.name, expected_case.case),
         inputs=[
             _window(name, tensor, focus if tensor.size == size else 0)
-            for name, tensor in question.case.tensors()
+            for name, tensor in expected_case.case.tensors()
         ],
-        layout=question.case.layout,
-        elements=question.case.elements,
-        expected=_answer(trial, question.expected),
+        layout=expected_case.case.layout,
+        elements=expected_case.case.elements,
+        expected=_answer(trial, expected_case.expected),
         actual=_answer(trial, trial.actual),
         difference=_difference(trial) + _other_wrong_outputs(trial),
         wrong_elements=sum(int(each.wrong.sum()) for each in trial.verdict.deviations),
@@ -51,7 +51,7 @@ def max_ulp(trial: Trial) -> int | None:
 
 def _at_fault(trial: Trial) -> tuple[Array, Array]:
     output = trial.verdict.output or 0
-    return trial.question.expected.outputs[output], trial.actual.outputs[output]
+    return trial.expected_case.expected.outputs[output], trial.actual.outputs[output]
 
 
 def _window(name: str, tensor: Array, focus: int) -> Window:
@@ -75,7 +75,7 @@ def describe(outcome: Outcome) -> str:
 
 def _answer(trial: Trial, outcome: Outcome) -> Answer:
     names = trial.comparator.names(
-        trial.question.expected if trial.question.expected.outputs else outcome
+        trial.expected_case.expected if trial.expected_case.expected.outputs else outcome
     )
     windows = []
     for index, (name, tensor) in enumerate(zip(names, outcome.outputs, strict=False)):
@@ -83,7 +83,7 @@ def _answer(trial: Trial, outcome: Outcome) -> Answer:
         window = _window(name, tensor, int(wrong_at[0]) if wrong_at.size else 0)
         shown = window.start + np.arange(window.values.shape[0])
         window = replace(window, wrong=np.flatnonzero(np.isin(shown, wrong_at[:_WINDOW])).tolist())
-        if outcome is trial.question.expected and is_inexact(tensor.dtype) and shown.size:
+        if outcome is trial.expected_case.expected and is_inexact(tensor.dtype) and shown.size:
             with suppress(OracleFailed):  # the window then shows no accepted range
                 low, high = map(encode_tensor, _accepted(trial, index, shown))
                 window = replace(window, low=low, high=high)
@@ -99,7 +99,7 @@ def _answer(trial: Trial, outcome: Outcome) -> Answer:
 
 def _accepted(trial: Trial, output: int, at: Array) -> tuple[Array, Array]:
     """The least and the greatest value that any allowance accepts."""
-    case, expected = trial.question.case, trial.question.expected
+    case, expected = trial.expected_case.case, trial.expected_case.expected
     tensor = expected.outputs[output]
     values = parts(tensor.ravel()[at])
     low = high = ordinal(values)
@@ -112,7 +112,7 @@ def _accepted(trial: Trial, output: int, at: Array) -> tuple[Array, Array]:
 
 
 def _other_wrong_outputs(trial: Trial) -> str:
-    names = trial.comparator.names(trial.question.expected)
+    names = trial.comparator.names(trial.expected_case.expected)
     others = [names[wrong.output] for wrong in trial.verdict.wrong_outputs[1:]]
     listed = ", ".join(others[:4]) + (", ..." if others[4:] else "")
     return f"; also wrong: {listed}" if others else ""
@@ -120,7 +120,7 @@ def _other_wrong_outputs(trial: Trial) -> str:
 
 def _difference(trial: Trial) -> str:
     actual, output = trial.actual, trial.verdict.output
-    name = "" if output is None else trial.comparator.names(trial.question.expected)[output]
+    name = "" if output is None else trial.comparator.names(trial.expected_case.expected)[output]
     match trial.verdict.kind:
         case "value":
             want, got = _at_fault(trial)
@@ -144,5 +144,5 @@ def _difference(trial: Trial) -> str:
         case "mutated":
             return f"the call changed {' and '.join(actual.mutated[:4])}"
         case "malformed" if actual.status == "ok":
-            return f"{len(actual.outputs)} outputs, not {len(trial.question.expected.outputs)}"
+            return f"{len(actual.outputs)} outputs, not {len(trial.expected_case.expected.outputs)}"
     return actual.message or actual.status

@@ -1,192 +1,202 @@
-"""Grouping a survey's mismatches into faults.
+"""Grouping a batch's mismatches into faults.
 
-A signature is a symptom with conditions: regions in which that symptom shows. A clue that some
-signature explains needs no more work. The smallest mismatch with a clue that none explains is
-shrunk, keeping such a clue, so that it cannot turn into a fault that is already found; what is
-left of its regions gives a new signature. This repeats until every clue is explained.
+The smallest mismatch that no fault explains is shrunk, in steps that keep it unexplained, so that
+it cannot turn into a fault that is already found. Experiments on the result give the conditions of
+a new fault. This repeats until every mismatch is explained.
 """
 
+import itertools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
-from kernelparity.triage.audit import audit
-from kernelparity.triage.batch_results import BatchResults, Mismatch
-from kernelparity.triage.case_regions import RegionSet
+import numpy as np
+
+from kernelparity.reports.model import Flakiness
+from kernelparity.triage import conditions
+from kernelparity.triage.batch_results import BatchResults
+from kernelparity.triage.case_regions import CaseRegions, RegionSet
 from kernelparity.triage.evidence import Evidence
-from kernelparity.triage.faults import Fault, outside_of
-from kernelparity.triage.kinship import common_grounds, consolidate
-from kernelparity.triage.minimizer import Minimizer, Reproducer, Wanted, as_found
-from kernelparity.triage.trials import Harness, answer_bound
+from kernelparity.triage.experiments import Experiments
+from kernelparity.triage.faults import Fault, Reproducer, explaining, unexplained
+from kernelparity.triage.harness import Harness
+from kernelparity.triage.joining import Candidate, fail_alike, may_be_one
+from kernelparity.triage.minimizer import Minimizer
+from kernelparity.triage.mismatches import MOST_KEPT, Mismatch
+from kernelparity.triage.symptoms import AT_EXIT, Symptom
+from kernelparity.triage.trials import ExpectedCase
 
 _MOST_ROUNDS = 24  # for one symptom; what is left after that is reported as one more finding
-_COINCIDENCE = 3  # so few failures share some narrow region by chance
-_HUGE_ANSWER = 2**22  # elements; a specimen that needs more is not shrunk a second time
+_ROUNDS_BETWEEN_JOINS = 6
+_SCATTERED = 0.25
+_MOST_RERUNS, _MOST_LARGE_RERUNS = 100, 4
 
 
-def triage(
-    survey: BatchResults,
-    standing: Sequence[Fault],
-    harness: Harness | None,
-    replayed: Sequence[Mismatch] = (),
-) -> list[Fault]:
-    """`standing` faults are found already. Without a rig nothing is run again, or shrunk.
-
-    `replayed` mismatches, from an earlier run, come last so that they change no other finding.
-    """
-    mismatches = [*sorted(survey.mismatches, key=lambda mismatch: mismatch.size), *replayed]
+def group(results: BatchResults, found: Sequence[Fault], harness: Harness | None) -> list[Fault]:
+    """The faults `found` before, then the new ones. Without a harness nothing is run again."""
+    faults = [replace(fault, mismatches=[]) for fault in found]
+    # Those of an earlier run come last, so that they change no other finding.
+    mismatches = [*sorted(results.mismatches, key=lambda m: m.size), *results.past_mismatches]
     counts = Counter(mismatch.symptom for mismatch in mismatches)
-    symptoms = {*counts, *(fault.reproducer.symptom for fault in standing)}
-    faults: list[Fault] = []
-    for symptom in sorted(symptoms, key=lambda symptom: (-counts[symptom], symptom)):
+    for symptom in sorted(counts, key=lambda symptom: (-counts[symptom], symptom)):
         own = [mismatch for mismatch in mismatches if mismatch.symptom == symptom]
-        if survey.comparator.capabilities.fragile and symptom.may_spoil_memory:
-            own = [m for m in own if not any(_spoils(fault, m) for fault in (*standing, *faults))]
-        group = _Triage(Evidence(survey, symptom), harness, own)
-        faults += group.run(fault for fault in standing if fault.reproducer.symptom == symptom)
-    return sorted(faults, key=lambda fault: fault.reproducer.symptom)
+        _Grouping(symptom, own, results, faults, harness).run()
+    for mismatch in mismatches:
+        # Each failing row counts for the fault with the most conditions that explains it.
+        masks, left = explaining(faults, mismatch), np.ones(mismatch.failing.rows, bool)
+        for fault in sorted(masks, key=lambda f: (not f.recalls(mismatch), -len(f.conditions[0]))):
+            if (masks[fault] & left).any():
+                fault.mismatches.append(mismatch)
+            left &= ~masks[fault]
+    return sorted(faults, key=lambda fault: fault.symptom)
 
 
-def _spoils(fault: Fault, mismatch: Mismatch) -> bool:
-    """Where a fragile port is known to stray outside its memory, it may fail in any way at all."""
-    symptom = fault.reproducer.symptom
-    elsewhere = symptom != mismatch.symptom and symptom.may_spoil_memory
-    return elsewhere and any(spot and spot <= mismatch.place.touched for spot in fault.conditions)
-
-
-def _origin(reproducer: Reproducer, mismatch: Mismatch, wanted: Wanted) -> RegionSet:
-    """The mismatch's clue that is most like the specimen's."""
-    clues = sorted(filter(wanted, mismatch.clues), key=sorted)
-    return max(clues, key=lambda clue: len(reproducer.clue & clue))
-
-
-class _Triage:
-    """The work for one symptom."""
+class _Grouping:
+    """The work for one symptom. It adds to `faults`."""
 
     def __init__(
-        self, evidence: Evidence, harness: Harness | None, mismatches: list[Mismatch]
+        self,
+        symptom: Symptom,
+        mismatches: list[Mismatch],
+        results: BatchResults,
+        faults: list[Fault],
+        harness: Harness | None,
     ) -> None:
-        self._evidence, self._harness, self._mismatches = evidence, harness, mismatches
-        self._faults: list[Fault] = []
+        self._symptom, self._mismatches, self._results = symptom, mismatches, results
+        self._faults, self._harness = faults, harness
+        self._new: list[Candidate] = []
+        failing = {m: rows for m in mismatches if (rows := unexplained(faults, m))}
+        around = [mismatch.regions for mismatch in failing]
+        self._batch = Evidence(symptom, [*failing.values()], results.ruling_out(symptom), around)
 
-    def run(self, standing: Iterable[Fault]) -> list[Fault]:
-        for fault in standing:
-            conditions = fault.conditions or [self._evidence.conditions(fault.reproducer.clue, [])]
-            self._faults.append(replace(fault, conditions=[*conditions], mismatches=[]))
-        for _ in range(_MOST_ROUNDS):
-            if not (pending := self._pending()):
+    def run(self) -> None:
+        for number in range(1, _MOST_ROUNDS + 1):
+            self._join(patiently=bool(number % _ROUNDS_BETWEEN_JOINS and self._next_unexplained()))
+            if not (mismatch := self._next_unexplained()):
                 break
-            self._explain(pending[0])
-        leftovers = self._pending()
-        rest = [as_found(mismatch, outside_of(self._faults)) for mismatch in leftovers[:1]]
-        self._faults = consolidate(self._faults, self._evidence)
-        self._tighten()
-        if self._harness:
-            self._faults += audit(self._faults, self._mismatches, self._evidence, self._harness)
-        self._attribute()
-        return self._faults + [Fault(last, [last.clue], mismatches=leftovers) for last in rest]
+            if number < _MOST_ROUNDS:
+                self._add(self._investigate(mismatch, self._faults))
+            else:
+                self._faults.append(self._fault(Reproducer(mismatch, shrunk=False), frozenset()))
+        self._widen_scattered_faults()
+        for fault in [fault for fault in self._faults if fault.symptom == self._symptom]:
+            if self._harness and not fault.is_steady:
+                self._look_for_steady_faults(self._harness, fault)
 
-    def _new(self) -> list[Fault]:
-        """Only these may grow. A known fault waives what its entry says, and no more."""
-        return [fault for fault in self._faults if fault.status == "new"]
+    def _next_unexplained(self) -> Mismatch | None:
+        return next((m for m in self._mismatches if unexplained(self._faults, m)), None)
 
-    def _pending(self) -> list[Mismatch]:
-        unexplained = outside_of(self._faults)
-        return [mismatch for mismatch in self._mismatches if any(map(unexplained, mismatch.clues))]
+    def _fault(self, reproducer: Reproducer, regions: RegionSet) -> Fault:
+        fragile = self._results.comparator.capabilities.fragile
+        return Fault(
+            symptom=self._symptom, conditions=[regions], reproducer=reproducer, is_fragile=fragile
+        )
 
-    def _explained(self, but: Fault | None = None) -> list[RegionSet]:
-        return [spot for fault in self._faults if fault is not but for spot in fault.conditions]
+    def _investigate(self, mismatch: Mismatch, others: Sequence[Fault]) -> Candidate:
+        """The fault that the mismatch shows beside the others."""
+        harness, wanted = self._harness, partial(unexplained, others)
+        reproducer, near_misses, experiments = Reproducer(mismatch, shrunk=False), [], None
+        if harness:
+            minimizer = Minimizer(harness, mismatch, wanted)
+            # One costly search for earlier calls will do.
+            has_unsteady = not all(candidate.fault.is_steady for candidate in self._new)
+            found = minimizer.standing_alone() if has_unsteady else minimizer.run()
+            reproducer = found or replace(reproducer, flaky=Flakiness(1, 2))
+            near_misses = minimizer.near_misses
+        can_vary = reproducer.shrunk and reproducer.is_steady and self._symptom.detail != AT_EXIT
+        failing = wanted(reproducer.mismatch if can_vary else mismatch)
+        assert failing is not None
+        row = failing.only(slice(1))
+        if harness and can_vary:
+            experimenter = Experiments(harness, reproducer.mismatch, row, wanted)
+            experiments = experimenter.run(near_misses, self._results.attr_values)
+        regions = self._conditions([row], experiments, self._batch_without())
+        return Candidate(self._fault(reproducer, regions), reproducer, [row], experiments)
 
-    def _explain(self, mismatch: Mismatch) -> None:
-        """Add a signature, to a new fault or to one that we have."""
-        wanted = outside_of(self._faults)
-        unsteady = next((fault for fault in self._new() if not fault.reproducer.is_steady), None)
-        reproducer = as_found(mismatch, wanted)
-        if self._harness:
-            investigation = Minimizer(self._harness, mismatch, wanted)
-            steady = investigation.standing_alone() if unsteady else investigation.run()
-            if unsteady and not steady:
-                unsteady.conditions.append(self._conditions(reproducer, mismatch, wanted))
+    def _batch_without(self, *but: Candidate) -> Evidence:
+        """Without the regions of the new faults, but for the given ones."""
+        steady = (candidate for candidate in self._new if candidate.fault.is_steady)
+        return self._batch.outside(
+            candidate.regions for candidate in steady if candidate not in but
+        )
+
+    def _conditions(
+        self, rows: Sequence[CaseRegions], experiments: Evidence | None, batch: Evidence
+    ) -> RegionSet:
+        if experiments is None:
+            return conditions.by_counting(self._symptom, rows, batch, self._results.regions)
+        return conditions.by_experiment(
+            self._symptom, rows, experiments, batch, self._results.regions
+        )
+
+    def _add(self, new: Candidate) -> None:
+        self._new.append(new)
+        self._faults.append(new.fault)
+
+    def _join(self, *, patiently: bool) -> None:
+        for old, new in itertools.combinations(self._new, 2):
+            if joined := self._joined(old, new, patiently):
+                for candidate in old, new:
+                    self._new.remove(candidate)
+                    self._faults.remove(candidate.fault)
+                self._add(joined)
+                self._join(patiently=patiently)
                 return
-            reproducer = self._without_sliding(mismatch, steady or reproducer, wanted)
-        conditions = self._conditions(reproducer, mismatch, wanted)
-        fault = Fault(reproducer, [conditions])
-        for other in self._faults:
-            for common in common_grounds(other, fault, self._evidence):
-                if self._evidence.rate(common.regions, self._explained(but=other)).is_usual:
-                    other.widen(common.regions)
-                    return
-        fault.kin = self._kin_of(mismatch, reproducer)
-        if fault.kin and self._evidence.rate(conditions, self._explained()).is_occasional:
-            # It shrinks into a fault that we have, and no regions of its own describe it well.
-            fault.kin.widen(conditions)
-        else:
-            self._faults.append(fault)
 
-    def _conditions(self, reproducer: Reproducer, mismatch: Mismatch, wanted: Wanted) -> RegionSet:
-        explained, clue = self._explained(), reproducer.clue
-        # Shrinking makes a case plain in ways that are no part of its fault, such as all zeros.
-        shared = clue & _origin(reproducer, mismatch, wanted)
-        if not self._evidence.rate(shared, explained).failed:
-            return shared  # a replayed case, in regions where the survey saw no failure
-        conditions = self._evidence.conditions(clue, explained, reproducer.near_misses, shared)
-        if self._evidence.rate(conditions, explained).failed:
-            return conditions
-        return self._evidence.conditions(shared, explained, reproducer.near_misses)
-
-    def _without_sliding(
-        self, mismatch: Mismatch, reproducer: Reproducer, wanted: Wanted
-    ) -> Reproducer:
-        """Shrunk again if it left regions that nearly always fail for ones that seldom do."""
-        explained, evidence = self._explained(), self._evidence
-        loose = evidence.rate(
-            self._conditions(reproducer, mismatch, wanted), explained
-        ).is_occasional
-        if not (self._harness and loose and reproducer.is_steady):
-            return reproducer
-        origin = _origin(reproducer, mismatch, wanted)
-        sure = evidence.conditions(origin, explained)
-        rate = evidence.rate(sure, explained)
-        if sure <= reproducer.clue or not rate.is_usual or rate.failed <= _COINCIDENCE:
-            return reproducer
-        elsewhere = evidence.conditions(reproducer.clue, explained, reproducer.near_misses) - origin
-
-        def stays(clue: RegionSet) -> bool:
-            return wanted(clue) and sure <= clue and not (elsewhere and elsewhere <= clue)
-
-        return Minimizer(self._harness, mismatch, stays).standing_alone() or reproducer
-
-    def _kin_of(self, mismatch: Mismatch, reproducer: Reproducer) -> Fault | None:
-        """The fault that the specimen shrinks into, once it is free to."""
-        steady = [fault for fault in self._new() if fault.reproducer.is_steady]
-        if self._harness is None or not steady or not reproducer.is_steady:
+    def _joined(self, old: Candidate, new: Candidate, patiently: bool) -> Candidate | None:
+        rules = [conditions.unchecked_rules(self._symptom, c.regions) for c in (old, new)]
+        if old.fault.is_steady != new.fault.is_steady or rules[0] != rules[1]:
             return None
-        if answer_bound(self._harness.op, reproducer.case) > _HUGE_ANSWER:
-            return None
-        trial = Minimizer(self._harness, mismatch, lambda clue: True).shrink_in_place(
-            reproducer.case
-        )
-        return next((f for f in steady if trial and all(map(f.explains, trial.clues))), None)
+        batch, rows, pooled = self._batch_without(old, new), old.rows + new.rows, None
+        if old.experiments and new.experiments:
+            failing = [*old.experiments.failing, *new.experiments.failing]
+            passing = [*old.experiments.passing, *new.experiments.passing]
+            pooled = Evidence(self._symptom, failing, passing)
+        # The joint conditions must hold wherever either fault's failures lie.
+        regions = self._conditions(rows, pooled, batch)
+        for region in sorted(regions - rules[0]):
+            left = batch.outside([frozenset([region])])
+            if left.count(old.regions).failed or left.count(new.regions).failed:
+                regions -= {region}
+        if old.fault.is_steady:
+            # Failures that are yet to be explained would make two separate faults look alike.
+            if patiently and batch.outside([old.regions, new.regions]).count(regions).failed:
+                return None
+            if not (may_be_one(old, new, regions, batch) or fail_alike(old, new, regions, batch)):
+                return None
+        smaller = min(old.reproducer, new.reproducer, key=lambda r: (not r.shrunk, r.mismatch.size))
+        return Candidate(self._fault(smaller, regions), smaller, rows, pooled)
 
-    def _tighten(self) -> None:
-        """Now that the other faults are known, their failures no longer blur a fault's regions."""
-        for fault in self._faults:
-            if not fault.id and len(fault.conditions) == 1:
-                others, clue = self._explained(but=fault), fault.reproducer.clue
-                fault.conditions = [self._evidence.tightened(fault.conditions[0], clue, others)]
+    def _widen_scattered_faults(self) -> None:
+        """A fault that fails few of the cases in its regions keeps only those that the batch bears
+        out, so that it is known again on another seed.
+        """
+        for candidate in self._new:
+            batch = self._batch_without(*(c for c in self._new if candidate.lies_in(c)))
+            if all(b.count(candidate.regions).rate < _SCATTERED for b in (batch, self._batch)):
+                named = candidate.regions & candidate.rows[0].names
+                doubtful = named - conditions.unchecked_rules(self._symptom, named)
+                wider = conditions.without_coincidences(candidate.regions, doubtful, batch)
+                candidate.fault.conditions = [wider]
 
-    def _attribute(self) -> None:
-        """Each clue counts for the fault with the narrowest conditions that explain it."""
-        ranked = sorted(
-            ((spot, fault) for fault in self._faults for spot in fault.conditions),
-            key=lambda pair: self._evidence.rate(pair[0]).tried,
-        )
-
-        @cache
-        def owner(clue: RegionSet) -> Fault | None:
-            return next((fault for conditions, fault in ranked if conditions <= clue), None)
-
-        for mismatch in self._mismatches:
-            for fault in filter(None, set(map(owner, mismatch.clues))):
-                fault.mismatches.append(mismatch)
+    def _look_for_steady_faults(self, harness: Harness, unsteady: Fault) -> None:
+        """A fault that is flaky or needs earlier calls explains no case that always fails."""
+        harness.backend.renew()
+        others = [fault for fault in self._faults if fault is not unsteady]
+        suspects = [m for m in self._mismatches if unexplained(others, m)]
+        large = [m for m in suspects[_MOST_RERUNS:] if m.size > MOST_KEPT][:_MOST_LARGE_RERUNS]
+        searches = 0
+        for mismatch in suspects[:_MOST_RERUNS] + large:
+            if searches == _MOST_LARGE_RERUNS or harness.is_exhausted:
+                return
+            expected_case = harness.ask(mismatch.case) if unexplained(others, mismatch) else None
+            if isinstance(expected_case, ExpectedCase) and all(
+                harness.run(expected_case).symptom == self._symptom for _ in range(4)
+            ):
+                searches += 1
+                if harness.run_fresh(expected_case).symptom == self._symptom:
+                    candidate = self._investigate(mismatch, others)
+                    if candidate.fault.is_steady:
+                        self._add(candidate)
+                        others = [fault for fault in self._faults if fault is not unsteady]

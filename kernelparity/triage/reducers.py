@@ -13,10 +13,11 @@ import numpy as np
 from kernelparity.core.cases import Array
 from kernelparity.generation.sizes import boundaries
 
-# Past this length a trial is costly, and a length within twice the least will do.
+# Past this length a trial is costly, so only the ends of a sequence are cut.
 COSTLY = 2**17
 _LENGTHS = [*range(1, 9), *(length for length in boundaries(2**16) if length > 8)]
 _FEW = 32
+_LARGEST_SIZE = 2**27
 
 
 def shorten(length: int, keep: Callable[[Array], bool]) -> None:
@@ -41,11 +42,14 @@ def shorten(length: int, keep: Callable[[Array], bool]) -> None:
         pass
     # Halving misses a fault that needs a certain remainder; the usual block sizes do not.
     any(head(count) or tail(count) for count in _LENGTHS if count < length and _worth_trying(count))
-    if length > COSTLY:
-        return
     for end in head, tail:
         if length > 1 and end(length - 1):
-            least(0, length, end)
+            # A threshold is most often a power of two, which spares a costly bisection.
+            power = 2 ** (length - 1).bit_length() // 2
+            if not (length == power + 1 or end(power + 1)) or (power and end(power)):
+                least(length // 2 if length > COSTLY else 0, length, end)
+    if length > COSTLY:
+        return
     parts = 4
     while length > 2 and parts <= (length * 2 if length <= _FEW else 8):
         gaps = np.array_split(np.arange(length), min(parts, length))
@@ -57,7 +61,7 @@ def _worth_trying(count: int) -> bool:
     return count <= 257 or (count - 1).bit_count() == 1 or count.bit_count() == 1
 
 
-def least(passing: int, failing: int, attempt: Callable[[int], bool], steps: int = 20) -> int:
+def least(passing: int, failing: int, attempt: Callable[[int], bool], steps: int = 28) -> int:
     """Bisect for the least number that still fails."""
     while failing - passing > 1 and (steps := steps - 1) >= 0:
         middle = (passing + failing) // 2
@@ -107,7 +111,9 @@ def simplify_integer(value: int, attempt: Callable[[int], bool]) -> None:
 
     least(0, bits, near_power)
     if attempt(value - sign):
-        least(abs(value) // 2, abs(value) - 1, lambda magnitude: attempt(sign * magnitude), 12)
+        # A number that may be a size is worth its exact threshold.
+        steps = 28 if abs(value) < _LARGEST_SIZE else 6
+        least(abs(value) // 2, abs(value) - 1, lambda magnitude: attempt(sign * magnitude), steps)
 
 
 def simplify_float(value: float, attempt: Callable[[float], bool]) -> None:

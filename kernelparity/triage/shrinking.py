@@ -1,9 +1,10 @@
-"""Shrinking a failing case: fewer and smaller tensors first, then plainer values.
+"""Shrinking a failing case: its generator's choices first, then its tensors, then their values.
 
-It works on the tensors, not on the choices that made them, so it serves swept cases and a user's
-own data too. A step that breaks the op's rules simply fails to fail in the same way.
+Lowering a choice keeps a case valid. Working on the tensors also serves a user's own data; there, a
+step that breaks the op's rules simply does not fail in the same way.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -13,9 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kernelparity.core.cases import Array, Case, dtype_name, string_array
+from kernelparity.core.dtypes import is_float
+from kernelparity.generation.choices import GeneratedCase
+from kernelparity.generation.sizes import DRAWN_SIZES
 from kernelparity.ops.record import Op
 from kernelparity.triage import reducers
 from kernelparity.triage.trials import answer_bound
+from kernelparity.triage.variants import Axes, equal_axes, taking, with_dtype
 
 _MOST_ROUNDS = 6
 _FEW_ELEMENTS = 10
@@ -55,10 +60,11 @@ class _Shrinker:
         self._answer = answer_bound(op, case)
         self._trials_left = trials
         # Large inputs are worth more tries than a large answer: they make a finding hard to read.
-        self._work_left = _MOST_WORK + 8 * case.work + 3 * int(self._answer)
+        self._work_left = _MOST_WORK + 32 * case.work + 6 * int(self._answer)
 
     def run(self) -> None:
         self._attempt(replace(self.best, layout="contiguous"))
+        self._choices()
         for _ in range(_MOST_ROUNDS):
             before = self.best
             self._lists()
@@ -100,6 +106,31 @@ class _Shrinker:
         for names in *together.values(), *alone:
             yield names, dict(self.best.tensors())[names[0]]
 
+    def _choices(self) -> None:
+        """Each size as low as it goes, and each other choice where an early option is smaller."""
+        source = self.best
+        if not isinstance(source, GeneratedCase):
+            return
+
+        def choose(name: str, choice: Any) -> bool:
+            nonlocal source
+            assert isinstance(source, GeneratedCase)
+            made = source.choosing(name, choice)
+            if made is None or _bulk(made) >= _bulk(source):
+                return False
+            if adopted := self._attempt(replace(made, layout=self.best.layout)):
+                source = made
+            return adopted
+
+        for name, options in source.options.items():
+            choice, attempt = source.choices.get(name), partial(choose, name)
+            is_costly = source.work > reducers.COSTLY
+            if options is DRAWN_SIZES and isinstance(choice, int):
+                if not (choice < 2 or attempt(1) or attempt(2) or is_costly):
+                    reducers.least(2, choice, attempt)
+            elif not (is_costly or name == "seed" or choice is None):
+                any(map(attempt, {repr(o): o for o in options[:_FEW_ELEMENTS]}.values()))
+
     def _lists(self) -> None:
         for name, value in {**self.best.inputs, **self.best.attrs}.items():
             if isinstance(value, list):
@@ -118,38 +149,40 @@ class _Shrinker:
                 self._change(names, lambda tensor: tensor.ravel()[:0])
 
     def _lengths(self) -> None:
-        for names, tensor in self._groups(lambda tensor: tensor.shape):
-            for axis, length in enumerate(tensor.shape):
-                reducers.shorten(length, partial(self._keep, names, axis))
+        for axes in equal_axes(self.best):
+            tensors = dict(self.best.tensors())
+            length, *others = {tensors[name].shape[axis] for name, axis in axes}
+            if not others:  # or else an earlier step has parted them
+                reducers.shorten(length, partial(self._keep, axes))
 
-    def _keep(self, names: list[str], axis: int, indices: Array) -> bool:
-        return self._change(names, lambda tensor: tensor.take(indices, axis))
+    def _keep(self, axes: Axes, indices: Array) -> bool:
+        return self._attempt(taking(self.best, axes, indices))
 
     def _own_steps(self) -> None:
         while any(map(self._attempt, self._op.simpler(self.best))):
             pass
 
     def _dtypes(self) -> None:
-        """Inputs of one dtype that allow the same dtypes may be tied, so they change together."""
-        tied = defaultdict(list)
-        for name, tensor in self.best.tensors():
-            tied[tuple(self._op.dtypes_of(name)), dtype_name(tensor.dtype)].append(name)
-        for (dtypes, current), names in tied.items():
-            simpler = [d for d in dtypes[: dtypes.index(current)] if "string" not in (d, current)]
-            any(self._change(names, partial(_cast, dtype)) for dtype in simpler)
+        for inputs in self._op.tied_inputs:
+            dtypes = list(self._op.dtypes_of(inputs[0]))
+            held = {
+                dtype_name(t.dtype) for n, t in self.best.tensors() if n.split("[")[0] in inputs
+            }
+            simpler = itertools.takewhile(lambda dtype: dtype not in held, dtypes)  # noqa: B023
+            if "string" not in held:
+                any(self._attempt(with_dtype(self.best, inputs, dtype)) for dtype in simpler)
 
     def _attrs(self) -> None:
         for name, value in self.best.attrs.items():
-            attempt = partial(self._set_argument, name)
-            if isinstance(value, bool):
-                attempt(False)
-            elif isinstance(value, int):
-                if not (value == _ROUND or (value > _ROUND and attempt(_ROUND))):
-                    reducers.simplify_integer(value, attempt)
-            elif isinstance(value, bytes):
-                reducers.simplify_string(value, attempt)
-            elif isinstance(value, np.dtype) and value == np.int64:
-                attempt(np.dtype("int32"))
+            if isinstance(value, list):
+                for index, member in enumerate(value):
+                    _simplify_attr(member, partial(self._set_member, name, index))
+            else:
+                _simplify_attr(value, partial(self._set_argument, name))
+
+    def _set_member(self, name: str, index: int, member: Any) -> bool:
+        members = self.best[name]
+        return self._set_argument(name, [*members[:index], member, *members[index + 1 :]])
 
     def _set_argument(self, name: str, value: Any) -> bool:
         return self._attempt(self.best.having(**{name: value}))
@@ -203,9 +236,11 @@ class _Shrinker:
             return self._set(name, parts)
 
         values = self._parts(name)[at[:1]]
-        if values.dtype.kind == "f" and at.size:
+        if is_float(values.dtype) and at.size:
             reducers.simplify_float(float(str(values[0])), attempt)
-        elif values.dtype.kind in "iu":
+        elif values.dtype.kind == "b" and values.any():
+            attempt(False)
+        elif values.dtype.kind in "iu" and at.size:
             reducers.simplify_integer(int(values[0]), attempt)
         elif values.dtype.kind == "O":
             reducers.simplify_string(values[0], attempt)
@@ -219,5 +254,19 @@ def _with_rank(rank: int, tensor: Array) -> Array:
     return tensor.reshape(int(np.prod(shape[: len(shape) - rank + 1])), *kept)
 
 
-def _cast(dtype: str, tensor: Array) -> Array:
-    return (tensor if dtype.startswith("complex") else tensor.real).astype(dtype)
+def _bulk(case: Case) -> tuple[int, int, int]:
+    return case.work, sum(tensor.ndim for _, tensor in case.tensors()), len(repr(case.attrs))
+
+
+def _simplify_attr(value: Any, attempt: Callable[[Any], bool]) -> None:
+    if isinstance(value, bool):
+        attempt(False)
+    elif isinstance(value, int):
+        if not (value == _ROUND or (value > _ROUND and attempt(_ROUND))):
+            reducers.simplify_integer(value, attempt)
+    elif isinstance(value, float):
+        reducers.simplify_float(value, attempt)
+    elif isinstance(value, bytes):
+        reducers.simplify_string(value, attempt)
+    elif isinstance(value, np.dtype) and value == np.int64:
+        attempt(np.dtype("int32"))

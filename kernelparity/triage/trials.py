@@ -1,37 +1,27 @@
 """One case through the oracle and a backend, to a verdict."""
 
+import signal
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from kernelparity.backends.backend import Backend
-from kernelparity.backends.child import SpareWork
 from kernelparity.comparison.comparator import Comparator, Verdict
-from kernelparity.core.cases import Case, Kind, Outcome
+from kernelparity.core.cases import Case, Outcome, Severity
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.notation import format_call
+from kernelparity.core.records import short_key
 from kernelparity.ops.record import Op
 from kernelparity.oracle.client import Oracle
-from kernelparity.triage.case_regions import CaseRegions, RegionSet, locate
+from kernelparity.triage.case_regions import CaseRegions, locate
+from kernelparity.triage.symptoms import Symptom, exception_type, failure_digest, severity_of
 
 # No call is made whose answer could have more elements than this.
 MAX_ANSWER_ELEMENTS = 2**27
-# The seconds that one op may lose to a port's hangs and deaths, in the survey and in all.
-MOST_LOST_IN_SURVEY, MOST_LOST = 60.0, 100.0
-# A failure's rows are placed more fully than a pass's, since a single one may be its cause.
+# A failure's rows are located more fully than a pass's, since a single one may be its cause.
 _BLAMED_ROWS, _SUSPECTED_ROWS = 2**13, 2**18
-
-
-class Symptom(NamedTuple):
-    """How a case fails, and in which output, if in one."""
-
-    kind: Kind
-    output: str
-
-    @property
-    def may_spoil_memory(self) -> bool:
-        return self.kind not in ("value", "dtype", "rejected")
+_KILLED = tuple(f"it died of signal {number:d} " for number in (signal.SIGKILL, signal.SIGTERM))
 
 
 @dataclass(frozen=True)
@@ -51,51 +41,80 @@ class ExpectedCase:
     expected: Outcome
 
     @cached_property
-    def answer_size(self) -> int:
-        return sum(output.size for output in self.expected.outputs)
-
-    @cached_property
     def size(self) -> int:
-        return self.case.work + self.answer_size
+        return self.case.work + sum(output.size for output in self.expected.outputs)
+
+    @property
+    def computes_something(self) -> bool:
+        """Whether the case is valid, and has elements both to read and to write."""
+        shaped = [tensor for _, tensor in self.case.tensors() if tensor.ndim]
+        has_input = not shaped or any(tensor.size for tensor in shaped)
+        return has_input and any(output.size for output in self.expected.outputs)
 
     @cached_property
-    def place(self) -> CaseRegions:
+    def regions(self) -> CaseRegions:
         return locate(self.op, self.case, self.expected)
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A question with a backend's answer, judged."""
+    """A case with a backend's answer, compared. `detail` goes into the symptom of a crash."""
 
-    question: ExpectedCase
+    expected_case: ExpectedCase
     actual: Outcome
     comparator: Comparator
+    detail: str = ""
+
+    @property
+    def key(self) -> bytes:
+        return short_key(self.expected_case.case.key)
 
     @cached_property
     def verdict(self) -> Verdict:
         if self.actual.status == "unsupported":
             return Verdict()
-        return self.comparator(self.question.case, self.question.expected, self.actual)
+        return self.comparator(self.expected_case.case, self.expected_case.expected, self.actual)
+
+    @property
+    def skip(self) -> Skip | None:
+        """Why it is neither a pass nor a failure, if it is not."""
+        if self.actual.status == "unsupported":
+            return Skip("unsupported", self.actual.message or "the port declines it")
+        return Skip("unjudged", self.verdict.unjudged) if self.verdict.unjudged else None
 
     @cached_property
     def symptom(self) -> Symptom | None:
         kind, output = self.verdict.kind, self.verdict.output
-        name = "" if output is None else self.comparator.names(self.question.expected)[output]
+        name = "" if output is None else self.comparator.names(self.expected_case.expected)[output]
         # The members of a list count as one output, since shrinking renumbers them.
-        return Symptom(kind, name.partition("[")[0]) if kind else None
+        detail = self.detail or exception_type(self.actual)
+        return Symptom(kind, name.partition("[")[0], detail) if kind else None
 
     @cached_property
-    def clues(self) -> frozenset[RegionSet]:
+    def severity(self) -> Severity:
+        return severity_of(self.verdict, self.expected_case.expected, self.actual)
+
+    @cached_property
+    def digest(self) -> bytes:
+        assert self.symptom is not None
+        outcomes = self.expected_case.expected, self.actual
+        return failure_digest(self.symptom, self.severity, self.verdict, *outcomes)
+
+    @cached_property
+    def failing(self) -> CaseRegions:
         """Where the failure lies: in the rows that are wrong, if some can be blamed."""
-        op, case, expected = self.question.op, self.question.case, self.question.expected
-        if op.rows is None:
-            return frozenset([self.question.place.touched])
-        if self.verdict.kind != "value":
-            return frozenset([locate(op, case, expected, None, _SUSPECTED_ROWS).touched])
-        rows = op.rows.wrong(expected, self.actual, self.verdict.output or 0, self.verdict.wrong_at)
-        return locate(op, case, expected, rows, _BLAMED_ROWS).spots or frozenset(
-            [self.question.place.touched]
+        op, case, expected = (
+            self.expected_case.op,
+            self.expected_case.case,
+            self.expected_case.expected,
         )
+        if op.rows is None:
+            return self.expected_case.regions
+        if self.verdict.kind == "value":
+            output, at = self.verdict.output or 0, self.verdict.wrong_at
+            if (rows := op.rows.wrong(expected, self.actual, output, at)).size:
+                return locate(op, case, expected, rows, _BLAMED_ROWS)
+        return locate(op, case, expected, None, _SUSPECTED_ROWS).as_one_row
 
 
 def answer_bound(op: Op, case: Case) -> float:
@@ -121,8 +140,17 @@ def screen(op: Op, case: Case) -> int | Skip:
 def ask_screened(
     oracle: Oracle, op: Op, comparator: Comparator, case: Case, bound: int
 ) -> ExpectedCase | Skip:
-    """A failure of the oracle is never the port's."""
+    """A failure of the oracle is never the port's. It may not be the case's, so we ask twice."""
     outcome = oracle.answer(op, case, bound)
+    if outcome.status in ("crashed", "timeout", "malformed"):
+        outcome = oracle.answer(op, case, bound)
+    if outcome.status == "crashed" and outcome.message.startswith(_KILLED):
+        raise CannotRun(
+            f"The oracle was killed twice, on {format_call(op.name, case)}. If memory ran out, "
+            "use fewer jobs or the quick tier."
+        )
+    if outcome.status == "unsupported":
+        return Skip("unjudged", f"the oracle has no kernel for it: {outcome.message}")
     if outcome.status not in ("ok", "rejected"):
         return Skip("unjudged", f"the oracle failed: {outcome.message}")
     if outcome.status == "ok" and len(comparator.names(outcome)) != len(outcome.outputs):
@@ -134,48 +162,8 @@ def ask_screened(
 
 
 def fit(op: Op, comparator: Comparator, case: Case, expected: Outcome) -> ExpectedCase | Skip:
-    """The question as a backend with the judge's capabilities should answer it."""
+    """The case as a backend with the comparator's capabilities should answer it."""
     narrowed = comparator.narrowed(expected)
     if narrowed is None or not comparator.capabilities.admit(case):
         return Skip("unsupported", "it is outside the backend's declared capabilities")
     return ExpectedCase(op, case, narrowed)
-
-
-@dataclass(frozen=True)
-class Harness:
-    """Everything that it takes to try cases of one op on one backend."""
-
-    op: Op
-    comparator: Comparator
-    oracle: Oracle
-    backend: Backend
-
-    @property
-    def is_exhausted(self) -> bool:
-        return self.backend.lost_seconds > MOST_LOST
-
-    def ask(self, case: Case) -> ExpectedCase | Skip:
-        return ask(self.oracle, self.op, self.comparator, case)
-
-    def run(
-        self, question: ExpectedCase, *, patient: bool = False, meanwhile: SpareWork | None = None
-    ) -> Trial:
-        actual = self.backend.call(
-            self.op.name, question.case, question.size, patient=patient, meanwhile=meanwhile
-        )
-        trial = Trial(question, actual, self.comparator)
-        if (
-            self.comparator.capabilities.fragile
-            and trial.symptom
-            and trial.symptom.may_spoil_memory
-        ):
-            self.backend.discard()
-        return trial
-
-    def run_fresh(self, question: ExpectedCase, earlier: tuple[Case, ...] = ()) -> Trial:
-        """In a new process that has seen only the earlier cases."""
-        self.backend.renew()
-        for case in earlier:
-            bound = min(answer_bound(self.op, case), MAX_ANSWER_ELEMENTS)
-            self.backend.call(self.op.name, case, int(bound))
-        return self.run(question, patient=True)

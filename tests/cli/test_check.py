@@ -5,7 +5,7 @@ import pytest
 
 from kernelparity.ops.registry import find_op
 from kernelparity.reports.storage import load
-from kernelparity.runner.recorded import recorded
+from kernelparity.runner.recorded_vectors import recorded
 from tests.cli.faults import KINDS, assert_found_and_shrunk
 from tests.cli.running import (
     CHEAP,

@@ -1,6 +1,5 @@
 import json
 import shutil
-import tomllib
 
 import pytest
 from msgspec.structs import replace
@@ -102,7 +101,6 @@ def test_a_folded_finding_waives_what_each_of_its_parts_would(folder):
     ]
     (folded,) = merge(parts).report.findings
     assert folded.conditions == [first, second]
-    assert tomllib.loads(folded.known_entry)["finding"][0]["when"] == [first, second]
 
 
 def test_an_entry_is_stale_only_if_no_shard_sees_it_fail(folder):

@@ -1,13 +1,16 @@
 import gzip
 import json
+from types import ModuleType
 
 import msgspec
+import numpy as np
 import pytest
 
 from kernelparity.core.encoding import decode_tensor
 from kernelparity.formats.vectors import read_vectors
 from kernelparity.ports.functions import host
 from kernelparity.protocol.messages import Request
+from kernelparity.reference import complex_abs
 from kernelparity.reports.storage import load
 from tests.cli import faulty_port
 from tests.cli.running import QUICK, WITHOUT_TENSORFLOW, kernelparity
@@ -83,7 +86,7 @@ def test_a_faulty_port_is_caught_from_its_recorded_replies(vectors, tmp_path):
 
 
 def test_a_reply_with_too_few_bytes_is_a_finding(vectors, right, tmp_path):
-    short = {"id": 1, "status": "ok", "outputs": [{"dtype": "float32", "shape": [1], "data": ""}]}
+    short = json.loads(right[0]) | {"outputs": [{"dtype": "float32", "shape": [1], "data": ""}]}
     assert judge(tmp_path, vectors, [json.dumps(short), *right[1:]]).status == 1
     assert [finding.kind for finding in load(tmp_path).findings] == ["malformed"]
 
@@ -101,7 +104,7 @@ def test_missing_answers_or_vectors_never_pass(vectors, right, tmp_path):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ('{"id": 1, "status": "rejected"}', "the id 1 is answered twice"),
+        ('{"id": FIRST, "status": "rejected"}', "the id FIRST is answered twice"),
         ('{"id": 0, "status": "rejected"}', "the id 0 is not among the vectors"),
         ('{"id": 2, "status": "fine"}', "Invalid enum value 'fine'"),
         ('{"id": 2, "sta', "Input data was truncated"),
@@ -109,8 +112,36 @@ def test_missing_answers_or_vectors_never_pass(vectors, right, tmp_path):
     ],
 )
 def test_a_bad_line_is_named(vectors, right, tmp_path, line, cause):
-    done = judge(tmp_path, vectors, [right[0], line], "latin-1")
-    assert f"answers.jsonl:2: {cause}" in done.refusal
+    first = str(json.loads(right[0])["id"])
+    done = judge(tmp_path, vectors, [right[0], line.replace("FIRST", first)], "latin-1")
+    assert f"answers.jsonl:2: {cause.replace('FIRST', first)}" in done.refusal
+
+
+def test_answers_to_another_export_of_the_same_length_are_refused(tmp_path):
+    for seed in 1, 2:
+        kernelparity(tmp_path, *EXPORT, *WITHOUT_TENSORFLOW, f"--seed={seed}", f"--out={seed}")
+    vectors = map(json.loads, (tmp_path / "1").read_text().splitlines()[:50])
+    answers = [json.dumps({"id": vector["id"], "status": "rejected"}) for vector in vectors]
+    assert "may be answers to another export" in judge(tmp_path, "2", answers).refusal
+
+
+def test_judge_waives_a_known_fault_and_no_other(vectors, tmp_path):
+    def judged(factor, *options):
+        port = ModuleType("port")
+        port.complex_abs = lambda x: (
+            np.where(x.real == x.imag, factor, 1).astype("f4") * complex_abs(x)
+        )
+        _, answer = host(port, ["ComplexAbs"], {})
+        requests = msgspec.json.Decoder(Request).decode_lines(vectors.read_bytes())
+        replies = msgspec.json.Encoder().encode_lines(map(answer, requests))
+        (tmp_path / "answers.jsonl").write_bytes(replies)
+        return kernelparity(tmp_path, "judge", vectors, "answers.jsonl", *options).status
+
+    with np.errstate(all="ignore"):
+        assert judged(0.5) == 1
+        assert kernelparity(tmp_path, "accept", "--known=known.toml").status == 0
+        assert judged(0.5, "--known=known.toml") == 0
+        assert judged(-1, "--known=known.toml") == 1
 
 
 def test_damaged_mixed_or_newer_vectors_are_refused(vectors, right, tmp_path):

@@ -34,7 +34,7 @@ CATALOG_OPS = {
     "mat_mul": tf.raw_ops.MatMul,
     "conv2d": tf.raw_ops.Conv2D,
     "gather_v2": tf.raw_ops.GatherV2,
-    "top_kv2": tf.raw_ops.TopKV2,
+    "top_k_v2": tf.raw_ops.TopKV2,
 }
 
 

@@ -2,51 +2,31 @@
 
 import pytest
 
-from kernelparity.core.capabilities import Capabilities
-from kernelparity.generation.plan import Batch, Huge
-from kernelparity.ops.registry import find_op
-from kernelparity.runner.case_cache import BatchSpec, CaseCache
-from kernelparity.triage.trials import ExpectedCase
+LOGS_ITS_SHAPES = """
+CAPABILITIES = {{"Bincount": {{"max_shapes": {most}}}}}
 
-MOST = 120
-BATCH = Batch(seed=1, draws=400, tier="quick")
-
-
-def paper_for(worker, name, most_shapes):
-    op = find_op(name)
-    comparator = op.comparator("portable", Capabilities(max_shapes=most_shapes))
-    return CaseCache(BatchSpec(op, comparator, BATCH), worker.oracle, most_kept=2**15)
+def bincount(arr, size, weights):
+    with open({log!r}, "a") as log:
+        print(arr.shape, size.tolist(), size.shape, weights.shape, weights.dtype, file=log)
+    return reference.bincount(arr, size, weights)
+"""
 
 
-def questions(cache):
-    steps = (step for step in cache.steps() if not isinstance(step, Huge))
-    return [asked for step in steps for asked in step if isinstance(asked, ExpectedCase)]
+@pytest.mark.parametrize("most", [0, 3, 120])
+def test_no_more_shapes_are_given_than_the_port_takes(check, tmp_path, most):
+    (log := tmp_path / "shapes").touch()
+    check(LOGS_ITS_SHAPES.format(most=most, log=str(log)), "Bincount", cases=400)
+    assert 0.75 * most <= len(set(log.read_text().splitlines())) <= most
 
 
-def shape_of(case):
-    size = case["size"].tolist()
-    return repr(([(t.shape, t.dtype) for _, t in case.tensors()], size, case.attrs))
+@pytest.mark.parametrize("op", ["Bincount", "ComplexAbs"])
+def test_the_cases_reach_every_region_that_they_reach_without_a_limit(check, op):
+    def reached(capabilities):
+        port = f"from kernelparity.reference import *\nCAPABILITIES = {{{op!r}: {capabilities}}}"
+        (result,) = check(port, op, cases=400).results
+        return {region for region, count in result.coverage.items() if count}
 
-
-@pytest.mark.parametrize("most", [0, 3, MOST])
-def test_no_more_shapes_are_given_than_the_port_takes(worker, most):
-    given = questions(paper_for(worker, "Bincount", most))
-    assert 0.75 * most <= len({shape_of(question.case) for question in given}) <= most
-
-
-@pytest.mark.parametrize("name", ["Bincount", "DenseBincount", "ComplexAbs"])
-def test_valid_cases_reach_every_region_that_they_reach_without_a_limit(worker, name):
-    def reached(most_shapes):
-        given = questions(paper_for(worker, name, most_shapes))
-        return {r for q in given if q.expected.status == "ok" for r in q.place.touched}
-
-    assert reached(MOST) == reached(None)
-
-
-def test_a_second_backend_gets_the_same_cases(worker):
-    cache = paper_for(worker, "ComplexAbs", 20)
-    first, second = ([question.case.key for question in questions(cache)] for _ in range(2))
-    assert first == second
+    assert reached({"max_shapes": 120}) == reached({})
 
 
 def test_the_report_counts_and_names_what_was_left_out(check):

@@ -28,7 +28,7 @@ def quick(worker, name):
 def test_a_planted_fault_gets_a_few_small_findings(worker, name):
     findings = quick(worker, name).findings
     assert 1 <= len(findings) <= 3
-    assert largest_input(findings[0].smallest) <= max(8, 2 * FAULTS[name].needs)
+    assert max(largest_input(f.smallest) for f in findings) <= max(8, 2 * FAULTS[name].needs)
 
 
 @pytest.mark.parametrize("name", ["abs_rare_values", "hash_values", "dense_mixed"])

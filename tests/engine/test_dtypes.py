@@ -106,8 +106,8 @@ def test_bfloat16_is_written_with_the_fewest_digits():
 def test_a_report_shows_bits_and_distances(worker, name, answer, place, bits, allowed):
     op = Op(name="Sqrt", inputs={"x": [name]}, outputs=["y"], valid=None, rule=ulps(1))
     comparator = worker.oracle.comparator(op, "portable", Capabilities())
-    question = ask(worker.oracle, op, comparator, Case({"x": np.array([9], name)}))
-    trial = Trial(question, Outcome("ok", (np.array([answer], name),)), comparator)
+    expected_case = ask(worker.oracle, op, comparator, Case({"x": np.array([9], name)}))
+    trial = Trial(expected_case, Outcome("ok", (np.array([answer], name),)), comparator)
     pair = differing_floats(example_of(trial))[0]
     assert (pair.place, pair.actual.bits, pair.ulp, pair.allowed) == (place, bits, 4, allowed)
     pictures = ErrorPictures()

@@ -12,6 +12,7 @@ from kernelparity.generation.plan import Batch, Huge, plan
 from kernelparity.generation.sizes import DRAWN_SIZES
 from kernelparity.generation.strategies import drawn_cases
 from kernelparity.ops.registry import DEEP_OPS
+from kernelparity.runner.defaults import CASES
 from kernelparity.triage.case_regions import locate, region_names
 
 every_op = pytest.mark.parametrize("op", DEEP_OPS, ids=lambda op: op.name)
@@ -33,11 +34,11 @@ def huge_cases(name, dtypes):
 
 
 @every_op
-def test_the_fixed_cases_and_sweeps_alone_reach_every_region(op):
-    reached, case = set(), None
-    for case in filter(
-        None, (recipe() for recipe in plan(op, Capabilities(), Batch(1, 0, "standard")))
-    ):
+def test_the_fixed_cases_and_sweeps_alone_reach_every_region(op, monkeypatch):
+    # An op with no drawn cases, whose budget of draws still keeps all of its sweeps.
+    monkeypatch.setattr("kernelparity.generation.plan.drawn_cases", lambda *_: [])
+    recipes, reached, case = plan(op, Capabilities(), Batch(1, CASES, "standard")), set(), None
+    for case in filter(None, (recipe() for recipe in recipes)):
         reached |= locate(op, case, Outcome("ok")).touched
     assert [r for r in region_names(op, case) if r not in reached and "oracle" not in r] == []
 

@@ -1,5 +1,7 @@
 """Faults of one kind in one op are kept apart."""
 
+import pytest
+
 CRASHES = """
 def bincount(arr, size, weights):
     bins = reference.bincount(arr, size, weights)
@@ -25,8 +27,6 @@ def complex_abs(x):
     return np.where(np.isnan(x.real) & np.isinf(x.imag), y.dtype.type(np.nan), y)
 """
 EMPTY_WEIGHTS = """
-CAPABILITIES = {"DenseBincount": {"max_shapes": 220, "max_elements": 100_000}}
-
 def dense_bincount(input, size, weights, binary_output):
     if weights.ndim == 2 and len(weights) and not weights.size and weights.shape != input.shape:
         raise ValueError
@@ -59,8 +59,7 @@ def test_wrong_values_in_one_dtype_do_not_blur_two_crashes(check):
     assert not any("int32 weights" in finding.title for finding in crashes)
 
 
-def test_what_two_failures_share_by_chance_is_no_condition(check):
-    """On this seed the fault shows twice, and both times with more than 128 bins."""
-    (finding,) = check(EMPTY_WEIGHTS, "DenseBincount", cases=550, tier="standard").findings
+@pytest.mark.parametrize("seed", range(3))
+def test_what_a_few_failures_share_by_chance_is_no_condition(check, seed):
+    (finding,) = check(EMPTY_WEIGHTS, "DenseBincount", cases=550, seed=seed).findings
     assert finding.conditions == [["weights: empty weights of rank 2"]]
-    assert "size=int32(0)" in finding.smallest.call

@@ -3,9 +3,12 @@ import pytest
 
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Case
+from kernelparity.core.dtypes import numpy_dtype
 from kernelparity.ops.registry import BUILT_IN_OPS, CATALOG_OPS, DEEP_OPS, find_op
-from kernelparity.runner.recorded import recorded, recording_of
+from kernelparity.reports.storage import load
+from kernelparity.runner.recorded_vectors import recorded, recording_of
 from kernelparity.triage.trials import Skip, ask
+from tests.cli.running import kernelparity
 
 
 def dense(values, size):
@@ -36,7 +39,7 @@ def test_a_valid_call_without_a_cpu_kernel_is_unsupported(worker):
         == "unsupported"
     )
     # RaggedRange's definition allows bfloat16, but it has no kernel.
-    op, one = find_op("RaggedRange"), np.ones((), "bfloat16")
+    op, one = find_op("RaggedRange"), np.ones((), numpy_dtype("bfloat16"))
     assert worker.oracle.answer(op, Case(dict.fromkeys(op.inputs, one)), 1).status == "unsupported"
 
 
@@ -56,30 +59,26 @@ def test_a_quirk_is_real_and_is_counted_apart(worker):
     assert op.find_quirk(dense([[-1, 1]], 2)) is None
 
 
-def test_an_oracle_that_aborts_is_restarted_and_such_a_case_is_never_sent(worker):
-    op, deadly = find_op("DenseBincount"), dense([[0], [0]], 2**62)
-    assert worker.oracle.answer(op, deadly, 0).status == "crashed"
-    assert worker.oracle.answer(op, dense([1], 2), 2).outputs[0].tolist() == [0, 1]
-    assert (
-        ask(worker.oracle, op, op.comparator("portable", Capabilities()), deadly).reason
-        == "unjudged"
-    )
+ABORTS_TENSORFLOW = """
+import dataclasses, numpy as np
+from kernelparity.ops import Case, dense_bincount
+
+def case(values, size):
+    inputs = {"input": np.array(values), "size": np.array(size), "weights": np.empty(0)}
+    return Case(inputs, {"binary_output": False})
+
+# The large cases overfill the pipe to the oracle, which is asked ahead of the port.
+cases = [case(np.full(50_000, bin), 50_000) for bin in range(8)]
+cases.insert(4, case([[0], [0]], 2**62))
+OP = dataclasses.replace(
+    dense_bincount.OP, edge_cases=cases, sweeps=[], invalid_sweeps=[], output_size=lambda case: 1
+)
+"""
 
 
-def test_an_abort_among_foreseen_cases_costs_only_that_case(worker):
-    op = find_op("DenseBincount")
-    cases = [dense([0], 2), dense([[0], [0]], 2**62), dense([1], 2)]
-    worker.oracle.foresee(op, cases)
-    first, deadly, last = (worker.oracle.answer(op, case, 2) for case in cases)
-    assert first.outputs[0].tolist() == [1, 0]
-    assert deadly.status == "crashed"
-    assert last.outputs[0].tolist() == [0, 1]
-
-
-def test_foreseen_cases_may_overfill_the_pipe_and_be_asked_in_any_order(worker):
-    op = find_op("DenseBincount")
-    cases = [dense(np.full(50_000, bin), 50_000) for bin in range(8)]
-    worker.oracle.foresee(op, cases)
-    assert worker.oracle.answer(op, dense([1], 2), 2).outputs[0].tolist() == [0, 1]
-    for bin in reversed(range(8)):
-        assert worker.oracle.answer(op, cases[bin], 50_000).outputs[0].argmax() == bin
+def test_a_case_that_aborts_tensorflow_costs_only_that_case(tmp_path):
+    (tmp_path / "aborting_op.py").write_text(ABORTS_TENSORFLOW)
+    options = "--op=DenseBincount", "--op-file=aborting_op.py", "--cases=0"
+    kernelparity(tmp_path, "check", "reference", *options)
+    (result,) = load(tmp_path / "kernelparity-report").results
+    assert (result.unjudged, result.compared, result.mismatched) == (1, 8, 0)

@@ -133,7 +133,7 @@ def test_accepted_findings_pass_with_the_ops_from_an_entry_point(checked, tmp_pa
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: my-ops\nVersion: 1\n")
     points = [f"{module} = {module}" for module in OPS.values()]
     (package / "entry_points.txt").write_text("\n".join(["[kernelparity.ops]", *points]))
-    installed = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(FOLDER)])}
+    installed = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [tmp_path, FOLDER, ROOT]))}
     options = "--tier", "quick", "--cases", 0, "--seed", 1, "--known", known, "--out", tmp_path
     done = kernelparity("check", FAULTY, *ONLY_THESE, *options, env=installed)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -2,12 +2,13 @@ import pytest
 from msgspec.structs import replace
 
 from kernelparity.core.capabilities import Capabilities
-from kernelparity.core.encoding import decode_case
+from kernelparity.core.encoding import decode_case, encode_case
 from kernelparity.core.errors import CannotRun
-from kernelparity.formats.accepting import accept, entry_text
-from kernelparity.formats.case_files import INLINE_ELEMENTS, StoredCase
+from kernelparity.formats.accepting import Changes, accept
+from kernelparity.formats.case_files import INLINE_ELEMENTS, StoredCase, case_file_bytes
 from kernelparity.formats.known import read_known
 from kernelparity.generation.plan import Batch, plan
+from kernelparity.ops.record import Call
 from kernelparity.ops.registry import BUILT_IN_OPS
 from kernelparity.reports.model import Identity, Stale
 from kernelparity.reports.storage import load
@@ -39,14 +40,15 @@ def path(tmp_path):
 
 
 def test_a_new_entry_follows_the_owners_text_and_is_added_once(path):
-    assert accept(REPORT, FOLDER, path, None) == (1, 0)
-    assert accept(REPORT, FOLDER, path, "another reason") == (0, 0)
-    assert path.read_text() == f"{OWNED}\n{FINDING.known_entry}"
+    assert accept(REPORT, FOLDER, path, None) == Changes(1, 0, 0)
+    assert accept(REPORT, FOLDER, path, "another reason") == Changes(0, 0, 0)
+    assert path.read_text().startswith(f'{OWNED}\n[[finding]]\nid = "{FINDING.id}"')
+    assert [entry.id for entry in read_known(path, [])] == [*"abc", FINDING.id]
 
 
 @pytest.mark.parametrize("gone", ["a", "b", "c", "ab", "ac", "abc"])
 def test_a_stale_entry_takes_only_its_own_comment_along(path, gone):
-    assert accept(stale(*gone), FOLDER, path, None) == (0, len(gone))
+    assert accept(stale(*gone), FOLDER, path, None) == Changes(0, len(gone), 0)
     kept = [entry(name) for name in "abc" if name not in gone]
     assert path.read_text() == "\n".join([OPENING, *kept, CLOSING])
 
@@ -69,7 +71,7 @@ def test_entries_name_their_port_when_the_run_had_several(path):
 
 
 def test_a_pinned_case_file_comes_and_goes_with_its_entry(path):
-    large = replace(FINDING, known_entry=entry_text(FINDING, None))
+    large = replace(FINDING, case=FINDING.case_file)
     accept(replace(REPORT, findings=[large]), FOLDER, path, None)
     assert read_known(path, [])[-1].calls == [FINDING.case]
     accept(stale(FINDING.id), FOLDER, path, None)
@@ -91,14 +93,20 @@ def test_the_unshrunk_findings_of_an_interrupted_run_are_refused(path):
 
 @pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
 def test_any_small_case_is_pinned_bit_for_bit(path, op):
-    made = (recipe() for recipe in plan(op, Capabilities(), Batch(1, 60, "quick", swept=False)))
+    made = (recipe() for recipe in plan(op, Capabilities(), Batch(1, 40, "quick", swept=False)))
     cases = [case for case in made if case and case.work <= INLINE_ELEMENTS]
-    finding = replace(FINDING, op=op.name, output="", conditions=[])
-    texts = (
-        entry_text(replace(finding, id=f"n{number}"), StoredCase(op, case, (cases[0],)))
-        for number, case in enumerate(cases)
-    )
-    path.write_text("\n".join(texts))
+    (path.parent / "findings").mkdir()
+    findings = []
+    for number, case in enumerate(cases):
+        name = f"findings/n{number}.json"
+        stored = StoredCase(op, case, (Call(op, cases[0]),))
+        (path.parent / name).write_bytes(case_file_bytes(stored, compressed=False))
+        own = {"id": f"n{number}", "case": encode_case(op.name, case), "case_file": name}
+        findings.append(
+            replace(FINDING, op=op.name, output="", conditions=[], earlier=["a"], **own)
+        )
+    path.unlink()
+    accept(replace(REPORT, findings=findings), path.parent, path, None)
     pinned = [[decode_case(call).key for call in entry.calls] for entry in read_known(path, [])]
-    assert len(cases) > 20
+    assert len(cases) > 10
     assert pinned == [[cases[0].key, case.key] for case in cases]

@@ -27,6 +27,9 @@ case.weights = [nan]
 """
 
 
+SECOND = "known.toml:10: in the finding second, "
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(content):
@@ -48,33 +51,34 @@ def test_a_file_may_hold_no_entry(read, content):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "line", "cause"),
+    ("old", "new", "place", "cause"),
     [
-        ("format = 1", "format = 2", 1, "format 2 is newer than 1"),
-        ("format = 1", "\nversion = 1", 2, "version: only format and [[finding]] belong"),
-        ('[[finding]]\nid = "second"', '[[findings]]\nid = "second"', 10, "findings: only"),
-        ('"to do"', '"to do', 12, "this is not TOML"),
-        ("[nan]", "[nan", 20, "this is not TOML"),
-        ("[nan]", "[NaN]", 20, "this is not TOML"),
-        ('"second"', '"first"', 11, "id: first is used twice"),
-        ('"second"', '"../second"', 11, "`$.id`"),
-        ('reason = "to do"\n', "", 10, "missing required field `reason`"),
-        ('"to do"', '" "', 12, "reason must say why"),
-        ("backend =", "backed =", 13, "unknown field `backed`"),
-        ('"Bincount"', '"Bincout"', 14, "Did you mean Bincount?"),
-        ('"shape"', '"wrong"', 15, "Invalid enum value 'wrong'"),
-        ('"bins"', '"bin"', 16, "Bincount has only bins"),
-        ("strided inputs", "odd", 17, "Bincount has no region 'layout: odd'"),
-        ("size = 2", "size = 2.5", 19, "size: 2.5 is no int32 value"),
-        ("size = 2", "size = 2024-01-02", 19, "is no int32 value"),
-        ('case.x = ["3+4j"]', "", 3, "either a case or a case_file"),
-        ('case.x = ["3+4j"]', 'case_file = "absent.json"', 8, "absent.json: No such file"),
+        ("format = 1", "format = 3", "known.toml: ", "format 3 is newer than 2"),
+        ("format = 1", "\nversion = 1", "known.toml: ", "version: only format and [[finding]]"),
+        ('[[finding]]\nid = "second"', '[[findings]]\nid = "second"', "toml: ", "findings: only"),
+        ('"to do"', '"to do', "line 12", "this is not TOML"),
+        ("[nan]", "[nan", "end of document", "this is not TOML"),
+        ("[nan]", "[NaN]", "line 20", "this is not TOML"),
+        ('"second"', '"first"', "known.toml:10: ", "id: an earlier finding has the same"),
+        ('"second"', '"../second"', "known.toml:10: ", "`$.id`"),
+        ('reason = "to do"\n', "", SECOND, "missing required field `reason`"),
+        ('"to do"', '" "', SECOND, "reason must say why"),
+        ("backend =", "backed =", SECOND, "unknown field `backed`"),
+        ('"Bincount"', '"Bincout"', SECOND, "Did you mean Bincount?"),
+        ('"shape"', '"wrong"', SECOND, "Invalid enum value 'wrong'"),
+        ('"bins"', '"bin"', SECOND, "Bincount has only bins"),
+        ("strided inputs", "odd", SECOND, "Bincount has no region 'layout: odd'"),
+        ("size = 2", "size = 2.5", SECOND, "size: 2.5 is no int32 value"),
+        ("size = 2", "size = 2024-01-02", SECOND, "is no int32 value"),
+        ("backend =", 'records = ["AAAA"]\nbackend =', SECOND, "records is damaged"),
+        ('case.x = ["3+4j"]', "", "known.toml:3: ", "either a case or a case_file"),
+        ('case.x = ["3+4j"]', 'case_file = "no.json"', "known.toml:3: ", "no.json: No such file"),
     ],
 )
-def test_a_malformed_file_gives_file_line_and_cause(read, old, new, line, cause):
+def test_a_malformed_file_gives_the_place_and_the_cause(read, old, new, place, cause):
     with pytest.raises(CannotRun) as refusal:
         read(KNOWN.replace(old, new))
-    assert f"known.toml:{line}: " in str(refusal.value)
+    assert place in str(refusal.value)
     assert cause in str(refusal.value)
 
 
@@ -82,7 +86,7 @@ def test_a_malformed_file_gives_file_line_and_cause(read, old, new, line, cause)
     ("content", "cause"),
     [
         (KNOWN.encode("latin-1"), "known.toml:5: this is not UTF-8"),
-        (KNOWN + "#" * 2**22, "past the limit of 4 MiB"),
+        (KNOWN + "#" * 2**24, "past the limit of 16 MiB"),
         (KNOWN.replace("[1]", "[" * 10**5), "nested past the limit"),
     ],
     ids=["latin-1", "large", "deep"],

@@ -8,6 +8,7 @@ from kernelparity.core.cases import Case, string_array
 from kernelparity.core.errors import CannotRun
 from kernelparity.formats import case_files
 from kernelparity.formats.case_files import StoredCase, case_file_bytes, read_case
+from kernelparity.ops.record import Call
 from kernelparity.ops.registry import find_op
 
 BINS = """{
@@ -137,9 +138,10 @@ def test_a_bad_case_is_refused_with_its_field_and_cause(read, content, cause):
 def test_a_written_case_comes_back_bit_for_bit(read, name):
     odd_nan = np.uint32([0xFFC12345, 1]).view(np.complex64)
     case, before = Case({"x": odd_nan}, layout="reversed"), Case({"x": np.zeros((0, 2), complex)})
-    stored = StoredCase(find_op("ComplexAbs"), case, (before,), "wgpu")
+    op = find_op("ComplexAbs")
+    stored = StoredCase(op, case, (Call(op, before),), "wgpu")
     back = read(case_file_bytes(stored, compressed=name.endswith(".gz")), name)
-    assert (back.case.key, back.earlier[0].key, back.backend) == (case.key, before.key, "wgpu")
+    assert (back.case.key, back.earlier[0].case.key, back.backend) == (case.key, before.key, "wgpu")
 
 
 def test_only_the_encoded_form_may_be_large(read):

@@ -10,7 +10,7 @@ from kernelparity.comparison.comparator import differing
 from kernelparity.core.errors import CannotRun
 from kernelparity.ops.registry import CATALOG_OPS, DEEP_OPS, find_op
 from kernelparity.oracle.client import Oracle
-from kernelparity.runner.recorded import recorded, vouch_for
+from kernelparity.runner.recorded_vectors import recorded, vouch_for
 
 
 @pytest.mark.parametrize("op", DEEP_OPS, ids=lambda op: op.name)

@@ -47,7 +47,6 @@ def finding(id, op, case, expected, actual, **fields):
         "title": "gives a wrong value",
         "case": encode_case(op, case),
         "case_file": f"findings/{id}.json",
-        "known_entry": f'[[finding]]\nid = "{id}"\nreason = ""\n',
     }
     return model.Finding(id=id, op=op, smallest=example, **defaults | fields)
 
@@ -188,7 +187,6 @@ def hostile_report():
         earlier=[text],
         conditions=[[text]],
         reason=text,
-        known_entry=text,
     )
     example = replace(found.smallest, call=text, difference=text)
     found = replace(found, smallest=example, worst=example)
@@ -199,6 +197,7 @@ def hostile_report():
         allowances={text: 1},
         quirks={text: 1},
         left_out=[text],
+        unchecked=text,
         coverage={f"{text}: {text}": 0},
         ulp={text: pictured.ulp["float32"]},
         error_maps={text: replace(pictured.error_maps["float32"], x_label=text, y_label=text)},

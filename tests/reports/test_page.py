@@ -65,11 +65,11 @@ def clipboard(page):
 
 def test_the_first_screen_has_the_verdict_and_every_state_in_words(visit):
     page = visit()
-    expect(page.locator("h1")).to_contain_text("port.py and tfjs-cpu differ from TensorFlow: 3 new")
+    expect(page.locator("h1")).to_contain_text("went unchecked, so the run cannot pass: 3 new")
     expect(page.locator(".matrix")).to_be_in_viewport(ratio=1)
     assert page.locator(".cell b span").all_inner_texts() == [
         *("1 new", "1 new", "not implemented", "passed"),
-        *("1 new", "1 known", "unsupported", "1 stale"),
+        *("1 new", "1 known", "not checked", "1 stale"),
     ]
     expect(page.locator(".cell small").nth(1)).to_have_text("100 of 133 cases")
 
@@ -129,7 +129,11 @@ def test_copy_buttons_copy_exactly(visit):
     finding = samples.varied_report().findings[2]
     page = visit(anchor="#shared-bin")
     replay = "kernelparity replay out/findings/shared-bin.json tfjs-cpu"
-    texts = [replay, *reproducers(finding).values(), finding.known_entry]
+    texts = [
+        replay,
+        *reproducers(finding).values(),
+        "kernelparity accept --known known.toml out shared-bin",
+    ]
     for button, text in zip(page.locator("#shared-bin .copy").all(), texts, strict=True):
         button.click()
         expect(page.locator("#announcement")).to_have_text("Copied")
@@ -139,8 +143,8 @@ def test_copy_buttons_copy_exactly(visit):
 def test_copying_works_where_the_clipboard_api_is_refused(visit):
     page = visit()
     page.evaluate("() => { navigator.clipboard.writeText = () => Promise.reject(); }")
-    page.locator("#negative-bin").get_by_label("Copy Known-findings entry").click()
-    assert clipboard(page).strip() == samples.negative_bin().known_entry.strip()
+    page.locator("#negative-bin").get_by_label("Copy the command that accepts it").click()
+    assert clipboard(page) == "kernelparity accept --known known.toml out negative-bin"
 
 
 def test_the_keyboard_alone_goes_from_the_matrix_to_a_copied_command(visit):

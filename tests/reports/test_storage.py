@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 
 from kernelparity.core.errors import CannotRun
+from kernelparity.core.writing import write_atomically
 from kernelparity.reports import storage
 from kernelparity.reports.schema import report_schema
 from tests.reports import samples
@@ -62,7 +63,7 @@ def test_an_interrupted_write_leaves_the_old_file_and_no_draft(tmp_path, monkeyp
     target.write_text("old")
     monkeypatch.setattr(Path, "write_bytes", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        storage.write_atomically(target, b"new")
+        write_atomically(target, b"new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

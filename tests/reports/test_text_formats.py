@@ -91,7 +91,7 @@ def test_the_verdict_claims_no_more_than_the_run_showed(shown, sentence):
     [
         (report(partial=True), "unfinished"),
         (report([], [result(mismatched=1)], partial=True), "differs"),
-        (report([], [result(compared=0, abandoned=5)]), "not compared"),
+        (report([], [result(compared=0, abandoned=5)]), "not checked"),
         (report([negative_bin("a", status="known"), negative_bin()]), "1 new, 1 known"),
     ],
 )
@@ -205,7 +205,7 @@ def test_junit_fails_new_and_stale_passes_known_and_skips_what_did_not_run():
         "RaggedRange": ["skipped"],
         "DenseBincount": ["failure"],
     }
-    assert [document.get(count) for count in ("failures", "errors", "skipped")] == ["4", "0", "2"]
+    assert [document.get(count) for count in ("failures", "errors", "skipped")] == ["4", "1", "2"]
 
 
 @pytest.mark.parametrize(

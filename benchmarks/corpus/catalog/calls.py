@@ -108,7 +108,7 @@ class GatherV2(OneOutputCall):
 
 @dataclass(frozen=True)
 class TopKV2(Call):
-    op = "top_kv2"
+    op = "top_k_v2"
     input: Array
     k: Array
     sorted: bool = True

@@ -35,7 +35,8 @@ async function start(backend, chromium, profiles) {
     node: process.versions.node,
     ...port.greeting.versions,
   };
-  await send(JSON.stringify({protocol: PROTOCOL, ...port.greeting, versions}));
+  const greeting = {protocol: PROTOCOL, ...port.greeting, versions, shares_process: true};
+  await send(JSON.stringify(greeting));
   return port;
 }
 

@@ -15,7 +15,7 @@ from kernelparity.formats.vectors import Vector, read_vectors
 from kernelparity.ops.registry import CATALOG_OPS, DEEP_OPS, find_op
 from kernelparity.runner.export import export
 from kernelparity.runner.preparation import make_settings
-from kernelparity.runner.recorded import recording_of
+from kernelparity.runner.recorded_vectors import recording_of
 
 _DRAWS = 1200
 # The ops, the most elements of a vector, and the most vectors of an op. The catalog's are few and
@@ -27,8 +27,15 @@ def record(names: Sequence[str]) -> None:
     named = list(map(find_op, names))
     for ops, most_elements, most_vectors in _SIZES:
         if chosen := [op.name for op in ops if op in named or not named]:
-            options = {"cases": _DRAWS, "profile": "strict", "tier": "quick"}
-            settings = make_settings(["reference"], chosen, [], "tensorflow", **options)
+            settings = make_settings(
+                ["reference"],
+                chosen,
+                [],
+                "tensorflow",
+                cases=_DRAWS,
+                profile="strict",
+                tier="quick",
+            )
             with tempfile.TemporaryDirectory() as folder:
                 export(settings, Capabilities(), most_elements, path := Path(folder, "all.jsonl"))
                 vectors = (vector for _, vector in read_vectors(path))
@@ -42,7 +49,7 @@ def _store(op: str, vectors: Sequence[Vector]) -> None:
         replace(
             vector,
             id=number,
-            origin=replace(vector.origin, count=len(vectors)),
+            origin=replace(vector.origin, count=len(vectors), first_id=1),
             expected=replace(vector.expected, intervals=[]),
             alternatives=[],
         )

@@ -1,0 +1,76 @@
+"""Calls of a port's other ops, made just before a case, to show what the ops share by mistake."""
+
+import itertools
+import random
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from kernelparity.core.cases import Case, dtype_name
+from kernelparity.generation.choices import generate
+from kernelparity.generation.draw import Draw
+from kernelparity.ops.record import Call
+from kernelparity.triage.harness import Harness
+from kernelparity.triage.mismatches import MOST_KEPT
+from kernelparity.triage.trials import ExpectedCase
+
+_CALLS_A_BATCH = 48
+_MOST_CANDIDATES = 4
+
+
+class OtherOps:
+    """Each call has the same tensors as the case where it can, since caches go by those."""
+
+    def __init__(self, harnesses: Sequence[Harness], cases: int, seed: int) -> None:
+        self._harnesses = list(harnesses)
+        self._random = random.Random(seed)
+        self._turns = itertools.cycle([True] + [False] * (cases // _CALLS_A_BATCH))
+        self._is_due = False
+
+    def call_before(self, expected_case: ExpectedCase) -> Call | None:
+        """The call that was made, if it was this case's turn."""
+        self._is_due |= next(self._turns)
+        is_suitable = expected_case.expected.status == "ok" and 0 < expected_case.size <= MOST_KEPT
+        if not (self._is_due and self._harnesses and is_suitable):
+            return None
+        for harness, case in self._candidates(expected_case.case):
+            other = harness.ask(case) if harness.comparator.capabilities.admit(case) else None
+            if isinstance(other, ExpectedCase) and other.expected.status == "ok":
+                self._is_due = False
+                symptom = harness.run(other).symptom
+                if symptom and symptom.may_spoil_memory:
+                    # That is the other op's own fault, and must not be blamed on this one.
+                    self._harnesses.remove(harness)
+                    harness.backend.discard()
+                return Call(harness.op, case)
+        return None
+
+    def _candidates(self, like: Case) -> Iterator[tuple[Harness, Case]]:
+        """Cases of a few other ops. Half the time, those that take the tensors come first."""
+        harnesses = self._random.sample(self._harnesses, len(self._harnesses))
+        if self._random.randrange(2):
+            harnesses.sort(key=lambda harness: not _takes_first_tensor(harness, like))
+        for harness in harnesses[:_MOST_CANDIDATES]:
+            draw = Draw(self._random.randrange, harness.comparator.capabilities, {})
+            if own := generate(harness.op.valid, draw):
+                yield harness, _with_tensors_of(like, own, harness)
+                yield harness, own
+
+
+def _takes_first_tensor(harness: Harness, like: Case) -> bool:
+    dtypes = next(iter(harness.op.inputs.values()))
+    return dtype_name(next(like.tensors())[1].dtype) in dtypes
+
+
+def _with_tensors_of(like: Case, own: Case, harness: Harness) -> Case:
+    """Input by input: the tensor itself if its dtype is allowed, and else only its shape."""
+    changes = {}
+    for (name, mine), (_, theirs) in zip(own.tensors(), like.tensors(), strict=False):
+        is_allowed = dtype_name(theirs.dtype) in harness.op.dtypes_of(name)
+        changes[name] = theirs if is_allowed or not mine.size else np.resize(mine, theirs.shape)
+    changed = own.having(**changes)
+    # Inputs that TensorFlow ties to one dtype must still share it.
+    for group in harness.op.tied_inputs:
+        if len({t.dtype for name, t in changed.tensors() if name.partition("[")[0] in group}) > 1:
+            return own
+    return changed

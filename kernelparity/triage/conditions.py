@@ -1,0 +1,114 @@
+"""A fault's conditions: the fewest regions of its smallest case that part failure from success."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from kernelparity.core.measures import Bound
+from kernelparity.core.regions import INVALID
+from kernelparity.triage.case_regions import PLAIN_LAYOUT, CaseRegions, RegionSet
+from kernelparity.triage.evidence import Evidence
+from kernelparity.triage.symptoms import Symptom
+
+# A batch's failures must be less likely than this to share a region by chance.
+_CHANCE = 0.05
+
+
+def unchecked_rules(symptom: Symptom, regions: Iterable[str]) -> RegionSet:
+    """Each rule that a port fails to enforce is a fault of its own, and so always a condition."""
+    return frozenset(r for r in regions if symptom.kind == "accepted" and r.startswith(INVALID))
+
+
+def by_experiment(
+    symptom: Symptom,
+    rows: Sequence[CaseRegions],
+    experiments: Evidence,
+    batch: Evidence,
+    order: Sequence[str],
+) -> RegionSet:
+    """From variants of the failing `rows`. The batch only decides between regions that do alike."""
+    shared = frozenset.intersection(*(row.names for row in rows))
+    names = sorted(shared - {PLAIN_LAYOUT}, key=order.index, reverse=True)
+    sizes = {m: [case.sizes[m] for case in experiments.failing] for m in rows[0].sizes}
+    lower = [Bound(m, "more than", int(min(map(np.max, own))) - 1) for m, own in sizes.items()]
+    upper = [Bound(m, "at most", int(max(map(np.min, own)))) for m, own in sizes.items()]
+    for bounds in lower + upper, lower:
+        candidates = names + [bound.name for bound in bounds if bound.limit >= 0]
+        kept = _select(unchecked_rules(symptom, names), candidates, experiments, batch)
+        # Larger variants may pass by chance. So under an upper bound most cases must fail, and
+        # above it none may.
+        inside, unbounded = batch.count(kept), batch.count(kept - {bound.name for bound in upper})
+        if inside.failed >= inside.passed and inside.failed == unbounded.failed:
+            break
+    return _with_thresholds(kept, [bound for bound in bounds if bound.name in kept], experiments)
+
+
+def by_counting(
+    symptom: Symptom, rows: Sequence[CaseRegions], batch: Evidence, order: Sequence[str]
+) -> RegionSet:
+    """From the batch alone, where a case cannot be run again or does not fail every time."""
+    shared = frozenset.intersection(*(row.touched for row in rows))
+    candidates = sorted(shared - {PLAIN_LAYOUT}, key=order.index, reverse=True)
+    rules = unchecked_rules(symptom, candidates)
+    kept = _select(rules, candidates, batch, batch)
+    return without_coincidences(kept, kept - rules, batch)
+
+
+def without_coincidences(regions: RegionSet, doubtful: Iterable[str], batch: Evidence) -> RegionSet:
+    """Without those of the `doubtful` that the batch's failures could well share by chance."""
+    for region in sorted(doubtful, key=lambda region: (batch.count([region]).passed, region)):
+        (failed, passed), around = batch.count(regions), sum(batch.count(regions - {region}))
+        if failed < 2 or ((failed + passed) / around) ** (failed - 1) > _CHANCE:
+            regions -= {region}
+    return regions
+
+
+def _select(
+    required: RegionSet, candidates: Sequence[str], evidence: Evidence, batch: Evidence
+) -> RegionSet:
+    """Add the region that best shuts out the passing cases, for as long as one does."""
+    kept = required
+    while True:
+        failed, passed = evidence.count(kept)
+        merits = {}
+        for region in candidates:
+            still_failed, still_passed = evidence.count(kept | {region})
+            lost_failed, lost_passed = failed - still_failed, passed - still_passed
+            # Another fault may fail a case outside the region, but it must be half as rare there.
+            inside = still_failed / max(still_failed + still_passed, 1)
+            if (
+                lost_passed
+                and still_failed
+                and lost_failed <= (lost_failed + lost_passed) * inside / 2
+            ):
+                merits[region] = lost_passed / passed - lost_failed / failed
+        if not merits:
+            break
+        best = [region for region, merit in merits.items() if merit == max(merits.values())]
+        kept |= {max(best, key=lambda region: _fit(batch, kept | {region}))}
+    for region in sorted(kept - required, key=candidates.index, reverse=True):
+        if evidence.count(kept - {region})[1] == passed:
+            kept -= {region}
+    return kept
+
+
+def _fit(batch: Evidence, regions: RegionSet) -> tuple[int, int]:
+    failed, passed = batch.count(regions)
+    return failed, -passed
+
+
+def _with_thresholds(kept: RegionSet, bounds: Sequence[Bound], experiments: Evidence) -> RegionSet:
+    """A lower bound goes down to the largest size that passed. Two that meet become "exactly"."""
+    for low in (bound for bound in bounds if bound.relation == "more than"):
+        others = kept - {low.name}
+        passed = [
+            int(size)
+            for case in experiments.passing
+            for size in np.broadcast_to(case.sizes[low.measure], case.rows)[case.rows_in(others)]  # type: ignore[index]
+            if size <= low.limit
+        ]
+        low = low._replace(limit=max(passed, default=low.limit))
+        high = Bound(low.measure, "at most", low.limit + 1)
+        only = high._replace(relation="exactly")
+        kept = others - {high.name} | {only.name} if high.name in others else others | {low.name}
+    return kept

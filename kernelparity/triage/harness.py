@@ -1,0 +1,74 @@
+"""Running cases of one op on one backend: in the process as it is, or in a fresh one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kernelparity.backends.backend import Backend
+from kernelparity.backends.child import SpareWork
+from kernelparity.comparison.comparator import Comparator
+from kernelparity.core.cases import Case
+from kernelparity.ops.record import Call, Op
+from kernelparity.oracle.client import Oracle
+from kernelparity.triage.symptoms import AT_EXIT
+from kernelparity.triage.trials import (
+    MAX_ANSWER_ELEMENTS,
+    ExpectedCase,
+    Skip,
+    Trial,
+    answer_bound,
+    ask,
+)
+
+
+@dataclass(frozen=True)
+class Harness:
+    """It is exhausted once the backend has lost `most_lost` seconds to hangs and restarts."""
+
+    op: Op
+    comparator: Comparator
+    oracle: Oracle
+    backend: Backend
+    most_lost: float = math.inf
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self.backend.lost_seconds > self.most_lost
+
+    def ask(self, case: Case) -> ExpectedCase | Skip:
+        return ask(self.oracle, self.op, self.comparator, case)
+
+    def run(
+        self,
+        expected_case: ExpectedCase,
+        *,
+        patient: bool = False,
+        meanwhile: SpareWork | None = None,
+    ) -> Trial:
+        actual = self.backend.call(
+            self.op.name,
+            expected_case.case,
+            expected_case.size,
+            patient=patient,
+            meanwhile=meanwhile,
+        )
+        trial = Trial(expected_case, actual, self.comparator)
+        fragile = self.comparator.capabilities.fragile
+        if fragile and trial.symptom and trial.symptom.may_spoil_memory:
+            self.backend.discard()
+        return trial
+
+    def run_fresh(
+        self, expected_case: ExpectedCase, earlier: Sequence[Call] = (), *, then_exit: bool = False
+    ) -> Trial:
+        """In a new process that has seen only the earlier calls."""
+        self.backend.renew()
+        for op, case in earlier:
+            self.backend.call(op.name, case, int(min(answer_bound(op, case), MAX_ANSWER_ELEMENTS)))
+        trial = self.run(expected_case, patient=True)
+        return (then_exit and self.exit_after(expected_case)) or trial
+
+    def exit_after(self, last: ExpectedCase) -> Trial | None:
+        """End the process. A trial if it ends badly, as one with a spoilt heap often does."""
+        crash = self.backend.finish()
+        return Trial(last, crash, self.comparator, AT_EXIT) if crash else None

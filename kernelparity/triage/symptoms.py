@@ -1,0 +1,114 @@
+"""How a case fails: the kind of failure, how grave it is, and a digest of the wrong answer."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from kernelparity.comparison.comparator import Verdict
+from kernelparity.core.cases import SEVERITY_OF_KIND, Array, Kind, Outcome, Severity, fingerprint
+from kernelparity.core.dtypes import float_info, is_inexact
+from kernelparity.core.floats import ordinal, ulp_distance
+from kernelparity.core.records import LEVEL_TOLERANCE, digest_of
+
+AT_EXIT = "at exit"
+_EXCEPTION = re.compile(r"[A-Z][A-Za-z]*(?=:)")
+# A float is inaccurate, and not wrong, if ten bits of it are right or it is within 16 ULP.
+_RIGHT_BITS, _FEW_ULPS = 10, 16
+_MOST_DIGESTED = 4096  # floats of one output
+
+
+class Symptom(NamedTuple):
+    """`output` is the one at fault, if one is. `detail` tells crashes apart."""
+
+    kind: Kind
+    output: str = ""
+    detail: str = ""
+
+    @property
+    def may_spoil_memory(self) -> bool:
+        return self.kind not in ("value", "dtype", "rejected")
+
+    def is_ruled_out_by(self, other: "Symptom | None") -> bool:
+        """Whether a case with the other symptom, or with none, shows that this one is absent."""
+        if other is None:
+            return True
+        # A wrong answer, too, shows that there was an answer.
+        gives_none = self.kind in ("crashed", "timeout", "rejected") and self.detail != AT_EXIT
+        return gives_none and other.kind in ("value", "shape", "dtype")
+
+    def label(self, severity: Severity | None = None) -> str:
+        """As a known finding lists it, such as "crashed: KeyError" or "value: inaccurate"."""
+        detail = severity if severity == "inaccurate" else self.detail
+        return f"{self.kind}: {detail}" if detail else self.kind
+
+
+def exception_type(actual: Outcome) -> str:
+    match = _EXCEPTION.match(actual.message) if actual.status == "crashed" else None
+    return match[0] if match else ""
+
+
+def severity_of(verdict: Verdict, expected: Outcome, actual: Outcome) -> Severity:
+    assert verdict.kind is not None
+    wrong = list(_wrong_elements(verdict, expected, actual))
+    if wrong and all(_is_near(want, got) for _, want, got in wrong):
+        return "inaccurate"
+    return SEVERITY_OF_KIND[verdict.kind]
+
+
+def _wrong_elements(
+    verdict: Verdict, expected: Outcome, actual: Outcome
+) -> Iterator[tuple[Array, Array, Array]]:
+    """For each output with wrong values: their flat indices, and both sides' values there."""
+    for deviation in verdict.deviations if verdict.kind == "value" else ():
+        if (at := deviation.at[deviation.wrong]).size:
+            want, got = (side.outputs[deviation.output].ravel() for side in (expected, actual))
+            yield at, _parts(want[at]), _parts(got[at])
+
+
+def _parts(values: Array) -> Array:
+    return values.view(values.real.dtype) if values.dtype.kind == "c" else values
+
+
+@np.errstate(all="ignore")
+def _is_near(want: Array, got: Array) -> bool:
+    if not is_inexact(want.dtype):
+        return False
+    limits = float_info(want.dtype)
+    few_ulps = ulp_distance(want, got) <= max(2 ** (limits.nmant - _RIGHT_BITS), _FEW_ULPS)
+    is_near = few_ulps | (np.abs(want - got) <= limits.tiny)
+    return bool(np.where(np.isnan(want), np.isnan(got), is_near & ~np.isnan(got)).all())
+
+
+def failure_digest(
+    symptom: Symptom, severity: Severity, verdict: Verdict, expected: Outcome, actual: Outcome
+) -> bytes:
+    """The same for the same mistake, also where its floats are rounded a little differently."""
+    wrong = list(_wrong_elements(verdict, expected, actual))
+    if severity == "inaccurate":
+        # Which elements just miss their tolerance depends on rounding, so only the size of the
+        # worst error counts. It may double.
+        worst = max(int(ulp_distance(_plain(w), _plain(g)).max()) for _, w, g in wrong)
+        return digest_of((symptom, severity), round(LEVEL_TOLERANCE * math.log2(worst or 1)))
+    values = [got for *_, got in wrong] or [_parts(output.ravel()) for output in actual.outputs]
+    exact = (
+        symptom,
+        actual.mutated,
+        [(output.dtype.name, output.shape) for output in actual.outputs],
+        [fingerprint(at.astype(np.int64)) for at, *_ in wrong],
+        [fingerprint(some) for some in values if not is_inexact(some.dtype)],
+    )
+    return digest_of(exact, sum(_mean_ordinal(v) for v in values if is_inexact(v.dtype) and v.size))
+
+
+@np.errstate(all="ignore")
+def _plain(floats: Array) -> Array:
+    """With one NaN for all, since CPUs differ in its sign."""
+    return np.where(np.isnan(floats), np.array(np.nan, floats.dtype), floats)
+
+
+def _mean_ordinal(floats: Array) -> int:
+    sample = floats[:: -(-floats.size // _MOST_DIGESTED)]
+    return int(sum(ordinal(_plain(sample)).tolist()) // sample.size)

@@ -1,0 +1,33 @@
+"""The one rule for when an op counts as checked, and what a run left out."""
+
+from kernelparity.reports.model import Report, Result
+
+# A backend must answer one in this many of the cases that it is due to answer.
+_ANSWERED_ONE_IN = 4
+
+
+def why_unchecked(result: Result) -> str:
+    """Empty if the op counts as checked, or if the backend lacks it and was not asked for it."""
+    if result.unchecked or not result.implemented:
+        return result.unchecked
+    # A report of the first release does not say how many of the cases computed something.
+    answered = result.compared if result.answered is None else result.answered
+    if not answered and not result.due:
+        return "no valid case with elements in it was compared"
+    if answered * _ANSWERED_ONE_IN < result.due:
+        return f"it declined {result.due - answered:,} of {result.due:,} valid cases"
+    return ""
+
+
+def unchecked(report: Report) -> list[tuple[Result, str]]:
+    """The ops that keep a finished run from passing. One with a new finding fails it anyway."""
+    failing = {(f.backend, f.op) for f in report.findings if f.status == "new"}
+    results = [] if report.partial else report.results
+    reasons = ((r, why_unchecked(r)) for r in results if (r.backend, r.op) not in failing)
+    return [(result, reason) for result, reason in reasons if reason]
+
+
+def idle_backends(report: Report) -> list[str]:
+    """The backends that compared nothing."""
+    busy = {result.backend for result in report.results if result.compared}
+    return [backend for backend in report.backends if backend not in busy]

@@ -1,0 +1,32 @@
+"""What a run left out, in a few words each, for the line that gives its verdict."""
+
+from collections.abc import Iterator
+
+from kernelparity.reports.model import Report
+
+_MOST_NAMED = 4
+
+
+def omissions(report: Report) -> Iterator[str]:
+    results, run = report.results, report.run
+    if run.tier == "quick":
+        yield "the large cases (tier quick)"
+    if len(run.shards) < run.shard_count:
+        yield f"{run.shard_count - len(run.shards):,} of {run.shard_count:,} shards"
+    for backend in dict.fromkeys(result.backend for result in results):
+        if lacking := [r.op for r in results if r.backend == backend and not r.implemented]:
+            yield f"{_some(lacking, 'ops')}, which {backend} lacks"
+    declared = [what for r in results if r.implemented for what in r.left_out]
+    if declared := [what for what in dict.fromkeys(declared) if not what.startswith("unjudged")]:
+        yield _some(declared, "kinds of case that the capabilities exclude")
+    counts = {
+        "for which there were too few draws or too little time": sum(r.omitted for r in results),
+        "unsupported": sum(r.unsupported for r in results),
+        "abandoned": sum(r.abandoned for r in results),
+        "that the oracle cannot judge": sum(r.unjudged + sum(r.quirks.values()) for r in results),
+    }
+    yield from (f"{n:,} {'case' if n == 1 else 'cases'} {why}" for why, n in counts.items() if n)
+
+
+def _some(names: list[str], noun: str) -> str:
+    return ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names):,} {noun}"

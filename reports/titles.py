@@ -1,0 +1,35 @@
+"""A finding's title: what goes wrong, and with which inputs."""
+
+from kernelparity.core.regions import INVALID
+from kernelparity.reports.model import Finding
+from kernelparity.reports.wording import listed, region_label
+
+_VERBS = {
+    "value": "gives wrong values",
+    "shape": "gives the wrong shape",
+    "dtype": "gives the wrong dtype",
+    "rejected": "rejects a valid input",
+    "mutated": "changes memory that is not its own",
+    "malformed": "sends a malformed reply",
+    "crashed": "crashes",
+    "timeout": "hangs",
+}
+
+
+def title(finding: Finding, *, several_outputs: bool, at_exit: bool) -> str:
+    first, *others = finding.conditions or [[]]
+    shared = [region for region in first if all(region in other for other in others)]
+    needed = [region for region in shared if not region.startswith("oracle:")]
+    if finding.kind == "accepted":
+        broken = [region for region in (*needed, *finding.regions) if region.startswith(INVALID)]
+        needed = [region for region in needed if region not in broken[:1]]
+        what = region_label(broken[0]) if broken else "an input"
+        text = f"accepts {what} that TensorFlow rejects{',' if needed else ''}"
+    else:
+        text = "is inaccurate" if finding.severity == "inaccurate" else _VERBS[finding.kind]
+        text += f" in {finding.output}" if finding.output and several_outputs else ""
+    text += " as it exits" if at_exit else ""
+    text += f" with {listed(list(map(region_label, needed)))}" if needed else ""
+    text += ", after an earlier call" if finding.earlier else ""
+    text += ", now and then" if finding.flaky else ""
+    return text + (f", unlike the known {finding.differs_from}" if finding.differs_from else "")
