@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.power.rounds import OPS, Round, play
+from benchmarks.power.rounds import CATALOG, DEEP, Round, play
 from benchmarks.power.summary import summary
 from benchmarks.power.throughput import throughput
 from benchmarks.power.trials import Score
@@ -19,6 +19,7 @@ def main() -> None:
     parser.add_argument("--fault-seeds", type=int, default=5)
     parser.add_argument("--correct-seeds", type=int, default=50)
     parser.add_argument("--plain-seeds", type=int, default=1)
+    parser.add_argument("--op", action="append", choices=DEEP + CATALOG, help="default: all")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--log", type=Path, help="keep the scores here, and go on from those kept")
     arguments = parser.parse_args()
@@ -34,7 +35,7 @@ def main() -> None:
             ("correct", arguments.correct_seeds),
         )
         for seed in range(seeds)
-        for op in OPS
+        for op in arguments.op or DEEP + CATALOG
     ]
     with ProcessPoolExecutor(arguments.jobs, multiprocessing.get_context("spawn")) as pool:
         pending = {pool.submit(play, round): round for round in rounds if round not in played}
@@ -43,8 +44,11 @@ def main() -> None:
             if log:
                 with log.open("ab") as file:
                     file.write(msgspec.json.encode((pending[future], future.result())) + b"\n")
-    print(*summary([score for round in rounds for score in played[round]]), sep="\n", flush=True)
-    print(*throughput(), sep="\n")
+    for title, ops in ("The five deep ops", DEEP), ("The catalog's ops", CATALOG):
+        if scores := [score for round in rounds if round.op in ops for score in played[round]]:
+            print(title, *summary(scores), sep="\n  ", flush=True)
+    if arguments.plain_seeds:
+        print(*throughput(), sep="\n")
 
 
 if __name__ == "__main__":

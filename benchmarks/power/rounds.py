@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from benchmarks.corpus import CORRECT_PORTS, FAULTS, TRIPLES
 from benchmarks.power.trials import Score, check, engine, score
-from kernelparity.ops.registry import DEEP_OPS
+from kernelparity.ops.registry import CATALOG_OPS, DEEP_OPS
 
-OPS = [op.function for op in DEEP_OPS]
+DEEP = [op.function for op in DEEP_OPS]
+CATALOG = [op.function for op in CATALOG_OPS]
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # or the plain suite logs every rejection
 
 
@@ -30,7 +31,7 @@ def play(round: Round) -> list[Score]:
 def _scores(corpus: str, op: str, seed: int) -> Iterator[Score]:
     tier = "deep" if corpus == "deep" else "standard"
     faults = [name for name, fault in FAULTS.items() if (fault.op, fault.tier) == (op, tier)]
-    if corpus == "plain":
+    if corpus == "plain" and op in DEEP:
         from benchmarks import plain_suite
 
         for name in faults:
@@ -38,7 +39,7 @@ def _scores(corpus: str, op: str, seed: int) -> Iterator[Score]:
     elif corpus == "correct":
         for name in (name for name, port in CORRECT_PORTS.items() if port.op == op):
             yield score(name, seed, check(_engine(), name, seed, whole=True))
-    else:
+    elif corpus != "plain":
         # Every mismatch ends in a finding. So only one seed need go on, to count and size them.
         whole = seed == 0 and tier == "standard"
         for name in faults + [name for name, port in TRIPLES.items() if whole and port.op == op]:

@@ -31,12 +31,12 @@ def summary(scores: Sequence[Score]) -> Iterator[str]:
             f"findings for one fault: median {statistics.median(counts):g}, "
             f"mean {statistics.mean(counts):.2f}, most {max(counts)} {many or ''}"
         )
-    sizes = {port: min(size for *_, size in findings) for port, findings in whole.items()}
+    sizes = {port: max(size for *_, size in findings) for port, findings in whole.items()}
     large = {
         port: size for port, size in sizes.items() if size > max(SMALL, 2 * FAULTS[port].needs)
     }
     yield (
-        f"shrunk to {SMALL} elements, or twice what the fault needs: "
+        f"every finding shrunk to {SMALL} elements, or twice what the fault needs: "
         f"{len(sizes) - len(large)} of {len(sizes)} {large or ''}"
     )
     triples = [score for score in scores if score.port in TRIPLES]

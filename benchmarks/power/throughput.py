@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchmarks.power.rounds import OPS
+from benchmarks.power.rounds import DEEP
 from kernelparity import reference
 from kernelparity.runner.preparation import make_settings
 from kernelparity.runner.tasks import counted_tasks
@@ -15,7 +15,7 @@ def throughput() -> Iterator[str]:
     settings = make_settings(["reference"], [], [], "tensorflow")
     with Worker(settings) as worker:
         ours = [worker.run(task).report.results[0] for task in counted_tasks(settings)]
-    plain = [plain_suite.run(op, getattr(reference, op), 0) for op in OPS]
+    plain = [plain_suite.run(op, getattr(reference, op), 0) for op in DEEP]
     our_seconds, plain_seconds = (sum(run.seconds for run in runs) for runs in (ours, plain))
     for unit, our_count, plain_count in (
         ("cases", sum(r.compared for r in ours), sum(r.cases for r in plain)),
