@@ -23,6 +23,7 @@ def finding_fields(finding: Finding, report: Report) -> list[tuple[str, str]]:
         ("port", example.actual.text),
         *(("stderr", line) for line in stderr),
         ("difference", wording.difference(example)),
+        ("at worst", wording.difference(finding.worst) if finding.worst else ""),
         ("severity", finding.severity or ""),
         ("fails in", wording.frequency(finding)),
         ("note", " ".join(wording.caveats(finding))),

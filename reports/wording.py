@@ -150,7 +150,8 @@ def difference(example: Example) -> str:
 
 def region_label(region: str) -> str:
     """A region without its family, to go in a sentence."""
-    return region.split(": ", 1)[-1]
+    is_set_flag = region.startswith("flags: ") and not region.endswith(" off")
+    return region.split(": ", 1)[-1] + (" on" if is_set_flag else "")
 
 
 def frequency(finding: Finding) -> str:

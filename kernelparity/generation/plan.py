@@ -49,6 +49,11 @@ class Batch:
     fixed: bool = True
     swept: bool = True
 
+    @property
+    def is_first(self) -> bool:
+        """Only an op's first batch of a run has the fixed cases."""
+        return self.fixed
+
 
 def derive_seed(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8])

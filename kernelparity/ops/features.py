@@ -30,8 +30,13 @@ _MAGNITUDES = {"1": 1, "10": 10, "1,000": 1000, "2^24": 2**24, "2^53": 2**53}
 
 
 def default_regions(op: Op, case: Case) -> Regions:
-    """The regions of an op that has none of its own. Rank and size are the largest input's."""
-    regions = shape_regions(max((t for _, t in case.tensors()), key=lambda t: t.size), top=16)
+    """The regions of an op that has none of its own. Rank and size are the largest input's.
+
+    An input of indices, such as an axis, counts only if there is no other.
+    """
+    data = [t for n, t in case.tensors() if not _INDEX_DTYPES.issuperset(op.dtypes_of(n))]
+    largest = max(data or (t for _, t in case.tensors()), key=lambda tensor: tensor.size)
+    regions = shape_regions(largest, top=16)
     for name, dtypes in op.inputs.items():
         if len(dtypes) > 1 and not name.endswith("[]"):
             regions |= dtype_regions(name, case[name], dtypes)

@@ -1,9 +1,8 @@
-"""One op's batch on one backend: the pinned cases, then the batch's own, then the findings."""
+"""One op's batch on one backend: the pinned cases, then the batch's own, then the faults."""
 
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from kernelparity.backends.child import SpareWork
 from kernelparity.core.records import Origin, short_key
@@ -12,7 +11,7 @@ from kernelparity.runner import outcome_records
 from kernelparity.runner.case_cache import Asked
 from kernelparity.runner.crash_backoff import CrashBackoff
 from kernelparity.runner.other_ops import OtherOps
-from kernelparity.runner.pinning import past_mismatches, run_pinned
+from kernelparity.runner.pinning import PinnedResults, past_mismatches, run_pinned
 from kernelparity.runner.tasks import Task
 from kernelparity.triage.batch_results import BatchResults
 from kernelparity.triage.faults import Fault, unexplained
@@ -21,74 +20,86 @@ from kernelparity.triage.harness import Harness
 from kernelparity.triage.mismatches import MOST_KEPT, PastCall, mismatch_of
 from kernelparity.triage.trials import ExpectedCase
 
-# The share of an op's time for hangs and restarts that its cases may use. Shrinking has the rest.
-_SHARE_FOR_CASES = 0.6
-# An op whose first round is cut short by the clock must have answered this many cases.
+# Shares of the op's time for hangs and restarts. Shrinking has what the cases leave.
+_SHARE_FOR_PAST_CASES, _SHARE_FOR_ALL_CASES = 0.25, 0.6
+# An op whose first batch is cut short by `--time` must have answered this many cases.
 _FEWEST_IN_TIME = 100
 
 
 class BatchRun:
-    """`history` holds the calls that the backend's process has had, also those of earlier ops."""
+    """Call `run_pinned_cases`, `rerun_recorded_cases`, `run_cases` and `faults`, in that order.
 
-    def __init__(
-        self, harness: Harness, task: Task, op_files: Sequence[str], history: list[PastCall]
-    ) -> None:
-        self._harness, self._task, self.history = harness, task, history
-        self._backoff, backend = CrashBackoff(), harness.backend
-        lost = backend.lost_seconds
-        self._most_lost = lost + (harness.most_lost - lost) * _SHARE_FOR_CASES
-        self._last: ExpectedCase | None = None
-        if task.pinned and history:
+    `history` holds the calls that the backend's process has had, also those of earlier ops.
+    """
+
+    def __init__(self, harness: Harness, task: Task, history: list[PastCall]) -> None:
+        self.history = history
+        self.results = BatchResults(task.backend, harness.op, harness.comparator)
+        self.pinned = PinnedResults()
+        self._harness, self._task = harness, task
+        self._for_cases = harness.with_share_of_time(_SHARE_FOR_ALL_CASES)
+        self._known: list[Fault] = []
+        self._backoff = CrashBackoff()
+        # A known finding's hangs are not counted, so any lost time is that of a new one.
+        self._cannot_be_green = harness.backend.lost_seconds > 0
+        self._last_small_case: ExpectedCase | None = None
+
+    def run_pinned_cases(self, op_files: Sequence[str]) -> None:
+        """In a process of their own, so that the batch then starts as it would without them."""
+        if not (entries := self._task.pinned):
+            return
+        if self.history:
             self._restart()
-        self.pinned = run_pinned(harness, task.pinned, op_files)
-        backend.lost_seconds = lost
-        self._known = [fault for fault in self.pinned.faults if fault.reason]
-        self._has_new_loss = lost > 0 or len(self._known) < len(self.pinned.faults)
-        self.results = BatchResults(task.backend, harness.op, harness.comparator, bool(self._known))
-        for_past_cases = replace(harness, most_lost=lost + (harness.most_lost - lost) / 4)
-        self.results.past_mismatches = past_mismatches(for_past_cases, task.pinned, op_files)
-        if task.pinned:
-            self._restart()  # the batch then starts as it would without them
+        with self._harness.time_not_counted():
+            self.pinned = run_pinned(self._harness, entries, op_files)
+        self._known = [fault for fault in self.pinned.faults if fault.is_known]
+        self._cannot_be_green |= not all(fault.is_known for fault in self.pinned.faults)
+        self.results.needs_keys = bool(self._known)
+        for_past_cases = self._harness.with_share_of_time(_SHARE_FOR_PAST_CASES)
+        self.results.past_mismatches = past_mismatches(for_past_cases, entries, op_files)
+        self._restart()
 
     def _restart(self) -> None:
         self._harness.backend.renew()
         self.history = []
 
-    def rerun_recorded(self, own: Origin) -> None:
-        """A known finding's recorded cases are checked on every seed, and not only on its own."""
-        batch, done = self._task.batch, [own]
-        for fault_id, records in self.pinned.records.items():
-            origins = [record.origin for record in records if record.origin]
-            if not origins or own in origins or batch.part or not batch.fixed:
-                continue
-            if origins[0] not in done:
-                done.append(origins[0])
-                if recipes := outcome_records.recipes_of(self._harness.op, origins[0]):
-                    self._rerun(recipes)
-                    continue
-                self.pinned.outdated.append(origins[0])
-            if origins[0] in self.pinned.outdated:
-                self.pinned.records[fault_id] = []
+    def rerun_recorded_cases(self, this_batch: Origin) -> None:
+        """Run the batches in which the known findings were recorded, unless this is one of them.
 
-    def _rerun(self, recipes: Sequence[Recipe]) -> None:
-        recorded = {key for fault in self._known for record in fault.records for key in record}
+        A record whose batch no longer comes out the same, as after an upgrade, is dropped.
+        """
+        if not self._task.batch.is_first or self._task.batch.part:
+            return  # once in a run will do
+        origins = {
+            fault_id: records[0].origin
+            for fault_id, records in self.pinned.records.items()
+            if records and all(record.origin != this_batch for record in records)
+        }
+        done: list[Origin] = []
+        for origin in origins.values():
+            if origin is None or origin in done:
+                continue
+            done.append(origin)
+            if recipes := outcome_records.recipes_of(self._harness.op, origin):
+                self._run_those_recorded(recipes)
+            else:
+                self.pinned.records |= {id_: [] for id_ in origins if origins[id_] == origin}
+
+    def _run_those_recorded(self, recipes: Sequence[Recipe]) -> None:
+        keys = {key for fault in self._known for outcomes in fault.recorded for key in outcomes}
         is_quick = self._task.batch.tier == "quick"
         for recipe in recipes:
             case = None if is_quick and isinstance(recipe, Huge) else recipe()
-            if case and not (is_quick and case.work > MOST_KEPT) and not self._is_out_of_time:
-                key = short_key(case.key)
-                expected_case = self._harness.ask(case) if key in recorded else None
-                if isinstance(expected_case, ExpectedCase):
-                    self._run(expected_case, recipe)
-        self.check_exit()
-
-    @property
-    def _is_out_of_time(self) -> bool:
-        return self._harness.backend.lost_seconds > self._most_lost
+            if not case or (is_quick and case.work > MOST_KEPT) or self._for_cases.is_exhausted:
+                continue
+            asked = self._harness.ask(case) if short_key(case.key) in keys else None
+            if isinstance(asked, ExpectedCase):
+                self._run(asked, recipe)
+        self.stop_and_check_exit()
 
     def run_cases(
         self,
-        expected_cases: Iterable[Asked],
+        cases: Iterable[Asked],
         recipes: Sequence[Recipe],
         other_ops: OtherOps,
         meanwhile: SpareWork,
@@ -96,16 +107,14 @@ class BatchRun:
     ) -> None:
         """`after_each` is told the share of the cases that is done."""
         results, deadline = self.results, time.monotonic() + (self._task.seconds or math.inf)
-        for done, (expected_case, recipe) in enumerate(
-            zip(expected_cases, recipes, strict=True), 1
-        ):
-            if isinstance(expected_case, ExpectedCase):
-                self._call_another_op(other_ops, expected_case)
-                self._run(expected_case, recipe, meanwhile)
-            elif expected_case:
-                results.skip(expected_case)
+        for done, (asked, recipe) in enumerate(zip(cases, recipes, strict=True), 1):
+            if isinstance(asked, ExpectedCase):
+                self._call_another_op(other_ops, asked)
+                self._run(asked, recipe, meanwhile)
+            elif asked:
+                results.skip(asked)
             if left := len(recipes) - done:
-                if self._is_out_of_time:
+                if self._for_cases.is_exhausted:
                     results.counts["abandoned"] += left
                     results.unchecked = "the port hung or died too often for every case to run"
                     return
@@ -115,62 +124,53 @@ class BatchRun:
             after_each(done / len(recipes))
 
     def _note_time_is_up(self, left: int) -> None:
-        if self._task.batch.fixed:
+        if self._task.batch.is_first:
             self.results.counts["omitted"] += left
             if self.results.answered < _FEWEST_IN_TIME:
                 self.results.unchecked = "its time ran out too soon. Give the run more --time"
 
-    def _call_another_op(self, other_ops: OtherOps, expected_case: ExpectedCase) -> None:
-        backend = self._harness.backend
-        lost = backend.lost_seconds
-        call = other_ops.call_before(expected_case)
-        if backend.lost_seconds > lost:
-            backend.lost_seconds, self.history = lost, []
-        elif call:
-            self.history.append(PastCall.of(call))
+    def _call_another_op(self, other_ops: OtherOps, before: ExpectedCase) -> None:
+        with self._harness.time_not_counted():
+            trial = other_ops.call_before(before)
+        if trial and trial.lost_process:
+            self.history = []
+        elif trial:
+            self.history.append(PastCall.of(trial.expected_case.call))
 
-    def _run(
-        self, expected_case: ExpectedCase, recipe: Recipe, meanwhile: SpareWork | None = None
-    ) -> None:
-        """A run that can still be green passes over no case outside a known finding's regions."""
-        backend, whole = self._harness.backend, expected_case.regions.as_one_row
-        may_be_lost = self._has_new_loss or any(
-            fault.symptom.may_spoil_memory and any(map(whole.meets, fault.conditions))
+    def _run(self, asked: ExpectedCase, recipe: Recipe, meanwhile: SpareWork | None = None) -> None:
+        # While the run can be green, a case is skipped only in the regions of a known crash.
+        may_skip = self._cannot_be_green or any(
+            fault.symptom.may_spoil_memory and fault.could_show_in(asked.regions)
             for fault in self._known
         )
-        if may_be_lost and self._backoff.avoids(expected_case):
+        if may_skip and self._backoff.avoids(asked):
             self.results.counts["abandoned"] += 1
             return
-        lost = backend.lost_seconds
-        trial = self._harness.run(expected_case, patient=not may_be_lost, meanwhile=meanwhile)
+        lost_before = self._harness.backend.lost_seconds
+        trial = self._harness.run(asked, patient=not may_skip, meanwhile=meanwhile)
         self.results.record(trial, recipe, self.history)
-        self._backoff.note(expected_case, lost=backend.lost_seconds > lost)
-        if backend.lost_seconds == lost:
-            self.history.append(PastCall(expected_case.op, recipe))
-            self._last = expected_case if expected_case.size <= MOST_KEPT else self._last
+        self._backoff.note(asked, lost=trial.lost_process)
+        if not trial.lost_process:
+            self.history.append(PastCall(asked.op, recipe))
+            if asked.size <= MOST_KEPT:
+                self._last_small_case = asked
             return
         self.history = []
         if unexplained(self._known, trial):
-            self._has_new_loss = True
-        else:  # a known finding has no limit on time, or it could keep other cases from running
-            backend.lost_seconds = lost
+            self._cannot_be_green = True
+        else:  # a known finding's time is not counted, or it could keep other cases from running
+            self._harness.backend.lost_seconds = lost_before
 
-    def check_exit(self) -> None:
-        history, self.history = self.history, []
-        if history and self._last and (trial := self._harness.exit_after(self._last)):
+    def stop_and_check_exit(self) -> None:
+        """A process that ends badly is a mismatch, which triage traces to the call at fault."""
+        history, last, self.history = self.history, self._last_small_case, []
+        if history and last and (trial := self._harness.exit_after(last)):
             self.results.mismatches.append(mismatch_of(trial, history=history))
         self._harness.backend.stop()
 
     def faults(self, *, investigate: bool) -> list[Fault]:
-        compared, mismatches = self.results.counts["compared"], self.results.mismatches
-        # An entry that says nothing of its fault's extent may not turn out to cover most cases.
-        too_wide = [
-            fault
-            for fault in self.pinned.inferred
-            if sum(fault.rows_explained(m).any() for m in mismatches) > compared / 2
-            and not fault.records
-        ]
-        found = [replace(f, conditions=[]) if f in too_wide else f for f in self.pinned.faults]
+        """Unless it may `investigate`, no case is run, and so nothing is shrunk."""
+        found = self.pinned.narrowed_to(self.results)
         faults = group(self.results, found, self._harness if investigate else None)
         if investigate:
             unrecorded = [fault for fault in faults if not self.pinned.records.get(fault.id)]

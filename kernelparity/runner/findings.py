@@ -47,7 +47,7 @@ def bundle_of(
         if not (frame.partial or fault.varies):
             finding = replace(finding, records=[record_of(fault, faults, results, origin).text])
         has_record = bool(pinned.records.get(fault.id)) or fault.id in pinned.varying
-        findings.append(replace(finding, unrecorded=bool(fault.reason) and not has_record))
+        findings.append(replace(finding, unrecorded=fault.is_known and not has_record))
         files[finding.case_file] = files_of_finding
     terms = [(t.name, t.description) for t in results.op.rule.allowances]
     terms += [(quirk.name, quirk.description) for quirk in results.op.quirks]
@@ -97,11 +97,11 @@ def _finding_of(
         id=fault.id,
         backend=results.backend,
         op=op.name,
-        status="known" if fault.reason else "new",
+        status="known" if fault.is_known else "new",
         kind=smallest.symptom.kind,
         output=smallest.symptom.output,
         severity=min((mismatch.severity for mismatch in failures), key=SEVERITIES.index),
-        symptoms=sorted(fault.other_labels | {m.symptom.label(m.severity) for m in failures}),
+        symptoms=sorted(fault.labels_on_rerun | {m.symptom.label(m.severity) for m in failures}),
         title="",
         case=case_file if large else encode_case(op.name, case),
         case_file=case_file,
@@ -118,7 +118,7 @@ def _finding_of(
         matching=occurrences + sum(any(map(case.meets, fault.conditions)) for case in passes),
         tensorflow_attrs={n: encode_attr(value) for n, value in op.tensorflow_attrs(case).items()},
         reason=fault.reason,
-        differs_from="" if fault.reason else next(changed, ""),
+        differs_from="" if fault.is_known else next(changed, ""),
     )
     named = title(
         finding, several_outputs=len(op.outputs) > 1, at_exit=fault.symptom.detail == AT_EXIT

@@ -3,16 +3,16 @@
 import itertools
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from kernelparity.core.cases import Case, dtype_name
 from kernelparity.generation.choices import generate
 from kernelparity.generation.draw import Draw
-from kernelparity.ops.record import Call
 from kernelparity.triage.harness import Harness
 from kernelparity.triage.mismatches import MOST_KEPT
-from kernelparity.triage.trials import ExpectedCase
+from kernelparity.triage.trials import ExpectedCase, Trial
 
 _CALLS_A_BATCH = 48
 _MOST_CANDIDATES = 4
@@ -27,7 +27,7 @@ class OtherOps:
         self._turns = itertools.cycle([True] + [False] * (cases // _CALLS_A_BATCH))
         self._is_due = False
 
-    def call_before(self, expected_case: ExpectedCase) -> Call | None:
+    def call_before(self, expected_case: ExpectedCase) -> Trial | None:
         """The call that was made, if it was this case's turn."""
         self._is_due |= next(self._turns)
         is_suitable = expected_case.expected.status == "ok" and 0 < expected_case.size <= MOST_KEPT
@@ -37,12 +37,13 @@ class OtherOps:
             other = harness.ask(case) if harness.comparator.capabilities.admit(case) else None
             if isinstance(other, ExpectedCase) and other.expected.status == "ok":
                 self._is_due = False
-                symptom = harness.run(other).symptom
-                if symptom and symptom.may_spoil_memory:
+                trial = harness.run(other)
+                if trial.symptom and trial.symptom.may_spoil_memory:
                     # That is the other op's own fault, and must not be blamed on this one.
                     self._harnesses.remove(harness)
                     harness.backend.discard()
-                return Call(harness.op, case)
+                    return replace(trial, lost_process=True)
+                return trial
         return None
 
     def _candidates(self, like: Case) -> Iterator[tuple[Harness, Case]]:

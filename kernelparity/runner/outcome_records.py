@@ -49,15 +49,14 @@ def note_variation(harness: Harness, faults: Sequence[Fault]) -> None:
         small = [m for m in fault.mismatches if m.size <= MOST_KEPT] or fault.mismatches[:1]
         step = -(-len(small) // (_COSTLY_RERUNS if is_costly else _RERUNS)) or 1
         for mismatch in [] if fault.varies else small[::-step]:
-            lost = harness.backend.lost_seconds
             expected_case = None if harness.is_exhausted else harness.ask(mismatch.case)
             if isinstance(expected_case, ExpectedCase):
                 trial = harness.run(expected_case)
                 fault.varies |= not (trial.symptom and same_outcome(trial.digest, mismatch.digest))
                 if trial.symptom and trial.symptom != mismatch.symptom:
-                    fault.other_labels.add(trial.symptom.label())
-            if harness.backend.lost_seconds > lost:
-                break
+                    fault.labels_on_rerun.add(trial.symptom.label())
+                if trial.lost_process:
+                    break
 
 
 def record_of(
@@ -68,14 +67,9 @@ def record_of(
     beside = [
         other.id
         for other in faults
-        if other is not fault
-        and any(m.regions.as_one_row.meets(c) for c in other.conditions for m in failures)
+        if other is not fault and any(other.could_show_in(m.regions) for m in failures)
     ]
-    inside = [
-        key
-        for key, regions in results.passes
-        if key and any(map(regions.as_one_row.meets, fault.conditions))
-    ]
+    inside = [key for key, regions in results.passes if key and fault.could_show_in(regions)]
     return Record.of(origin, beside, dict.fromkeys(inside) | {m.key: m.digest for m in failures})
 
 

@@ -1,15 +1,16 @@
 """Running the pinned cases: which known findings still stand, and which past ones still fail."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kernelparity.core.encoding import decode_case
-from kernelparity.core.records import Origin, Record
+from kernelparity.core.records import Record
 from kernelparity.formats.pinned import Pinned
 from kernelparity.ops.record import Call
 from kernelparity.ops.registry import find_op
 from kernelparity.reports.model import Flakiness, Stale
+from kernelparity.triage.batch_results import BatchResults
 from kernelparity.triage.case_regions import region_names
 from kernelparity.triage.conditions import by_experiment
 from kernelparity.triage.evidence import Evidence
@@ -35,17 +36,32 @@ class Rerun(NamedTuple):
 
 @dataclass
 class PinnedResults:
-    """`records` holds, by id, those that are still valid. `outdated` batches cannot be made again.
+    """`records` holds, by id, those that are still valid.
 
     The entries of the `inferred` faults have no `when`, and those of the `varying` need no record.
     """
 
     faults: list[Fault] = field(default_factory=list)
     records: dict[str, list[Record]] = field(default_factory=dict)
-    outdated: list[Origin] = field(default_factory=list)
     varying: set[str] = field(default_factory=set)
     inferred: list[Fault] = field(default_factory=list)
     stale: list[Stale] = field(default_factory=list)
+
+    def narrowed_to(self, batch: BatchResults) -> list[Fault]:
+        """The faults, but one with neither `when` nor a record waives nothing if it would
+        otherwise waive more than half of the batch.
+        """
+
+        def is_too_wide(fault: Fault) -> bool:
+            waived = sum(fault.rows_explained(mismatch).any() for mismatch in batch.mismatches)
+            return not fault.recorded and int(waived) > batch.counts["compared"] / 2
+
+        return [
+            replace(fault, conditions=[])
+            if fault in self.inferred and is_too_wide(fault)
+            else fault
+            for fault in self.faults
+        ]
 
 
 def stale(entry: Pinned, now: str) -> Stale:
@@ -134,11 +150,11 @@ def _fault_of(rerun: Rerun, records: Sequence[Record], is_fragile: bool) -> Faul
         reproducer=Reproducer(mismatch_of(trial), rerun.earlier, flaky)
         if isinstance(trial, Trial) and now
         else None,
-        is_fragile=is_fragile,
+        port_is_fragile=is_fragile,
         id=entry.id,
         reason=entry.reason,
         labels=frozenset(entry.symptoms or [symptom.label()]),
-        records=[record.outcomes for record in records],
+        recorded=[record.outcomes for record in records],
         varies=entry.varies or entry.flaky or bool(rerun.earlier),
     )
 
@@ -148,7 +164,7 @@ def _why_stale(fault: Fault, trial: Trial | Skip) -> str:
         return "" if trial.reason == "unjudged" else f"its case is not compared: {trial.detail}"
     if trial.symptom is None:
         return "its case passes"
-    if fault.has_symptom_of(trial) and fault.recalls(trial) is not False:
+    if fault.has_symptom_of(trial) and not fault.has_changed(trial):
         return ""
     return f"its case fails in another way ({trial.symptom.kind}): {describe(trial.actual)}"
 

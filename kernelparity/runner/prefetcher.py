@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from kernelparity.generation.plan import Batch, Huge, Recipe, kept
 from kernelparity.oracle.client import Oracle
 from kernelparity.runner.case_cache import Asked, BatchSpec, CaseCache
-from kernelparity.runner.recorded_vectors import recorded
+from kernelparity.runner.recorded_vectors import recorded_cases
 from kernelparity.triage.harness import Harness
 from kernelparity.triage.trials import ExpectedCase, fit
 
@@ -87,6 +87,6 @@ class Prefetcher:
 
 def recorded_expected_cases(harness: Harness, batch: Batch) -> PlannedCases:
     """The batch's share of the recorded vectors, for when TensorFlow cannot be asked."""
-    pairs = list(recorded(harness.op))[batch.part :: batch.parts] if batch.fixed else []
+    pairs = list(recorded_cases(harness.op))[batch.part :: batch.parts] if batch.fixed else []
     steps: Iterator[list[Asked]] = ([fit(harness.op, harness.comparator, *pair)] for pair in pairs)
     return [kept(case) for case, _ in pairs], CaseQueue(steps)

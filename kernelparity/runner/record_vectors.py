@@ -15,7 +15,7 @@ from kernelparity.formats.vectors import Vector, read_vectors
 from kernelparity.ops.registry import CATALOG_OPS, DEEP_OPS, find_op
 from kernelparity.runner.export import export
 from kernelparity.runner.preparation import make_settings
-from kernelparity.runner.recorded_vectors import recording_of
+from kernelparity.runner.recorded_vectors import vector_file
 
 _DRAWS = 1200
 # The ops, the most elements of a vector, and the most vectors of an op. The catalog's are few and
@@ -55,7 +55,7 @@ def _store(op: str, vectors: Sequence[Vector]) -> None:
         )
         for number, vector in enumerate(vectors, 1)
     )
-    Path(str(recording_of(op))).write_bytes(gzip.compress(lines, mtime=0))
+    Path(str(vector_file(op))).write_bytes(gzip.compress(lines, mtime=0))
 
 
 if __name__ == "__main__":

@@ -17,13 +17,13 @@ from kernelparity.ops.signatures import recording
 from kernelparity.oracle.client import Oracle
 
 
-def recording_of(op: str) -> Traversable:
+def vector_file(op: str) -> Traversable:
     return files("kernelparity.oracle") / "vectors" / f"{op}.jsonl.gz"
 
 
 @lru_cache(maxsize=1)
 def _vectors(op: str) -> list[Vector]:
-    with as_file(recording_of(op)) as path:
+    with as_file(vector_file(op)) as path:
         return [vector for _, vector in read_vectors(path)]
 
 
@@ -32,20 +32,20 @@ def recorded_version() -> str:
     return recording().tensorflow
 
 
-def recorded(op: Op) -> Iterator[tuple[Case, Outcome]]:
+def recorded_cases(op: Op) -> Iterator[tuple[Case, Outcome]]:
     return ((decode_case(v), expected_of(v)) for v in _vectors(op.name))
 
 
 def vouch_for(stand_in: Oracle, op: Op) -> None:
     """Raises CannotRun unless the reference, on this machine, reproduces every vector."""
-    # A tolerance trusts the oracle's float64 answer, but the reference's only where TensorFlow's
-    # own answer agrees with it. So the stand-in is asked as the reference, not as the oracle.
+    # A tolerance may ask the oracle for a float64 answer, and trusts it. Here the reference would
+    # vouch for itself that way, so it is asked only where TensorFlow's answer can confirm it.
     comparator = replace(
         op.comparator("strict", Capabilities()),
         oracle=lambda case: Outcome("unsupported"),
         reference=lambda case: stand_in.answer(op, case, case.work),
     )
-    for case, expected in recorded(op):
+    for case, expected in recorded_cases(op):
         if comparator(case, expected, stand_in.answer(op, case, case.work)).kind:
             raise CannotRun(
                 f"The reference cannot stand in for TensorFlow here: it gets "

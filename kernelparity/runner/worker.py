@@ -173,7 +173,8 @@ class Worker:
             if not self._backend(name).has_greeted:
                 self._backend(name).spawn()
         began = time.monotonic() - planning  # without the wait for the oracle to start
-        run = BatchRun(harness, task, self._settings.op_files, self._history)
+        run = BatchRun(harness, task, self._history)
+        run.run_pinned_cases(self._settings.op_files)
         run.results.counts["omitted"] = omitted_sweeps(harness.op, task.batch) if spec else 0
         origin = origin_of(task.batch, harness.comparator.capabilities, recipes) if spec else None
         next_snapshot = 0.0
@@ -191,11 +192,11 @@ class Worker:
                 next_snapshot = now + max(_SNAPSHOT_SECONDS, 20 * (time.monotonic() - now))
 
         if origin:
-            run.rerun_recorded(origin)
+            run.rerun_recorded_cases(origin)
         other_ops = self._other_ops(task, len(recipes))
         run.run_cases(queue, recipes, other_ops, self._prefetcher.work_ahead, after_each)
         if run.results.mismatches or run.results.past_mismatches or not keeps_process:
-            run.check_exit()
+            run.stop_and_check_exit()
         if publish and run.results.mismatches:
             publish(Snapshot(bundle(final=False), 1.0))
         finished, self._history = bundle(final=True), run.history

@@ -31,7 +31,7 @@ class BatchResults:
 
     def __init__(self, backend: str, op: Op, comparator: Comparator, needs_keys: bool = False):
         self.backend, self.op, self.comparator = backend, op, comparator
-        self._needs_keys = needs_keys
+        self.needs_keys = needs_keys
         self.passes: list[Pass] = []
         self.mismatches: list[Mismatch] = []
         self.past_mismatches: list[Mismatch] = []  # of an earlier run's cases, and not counted
@@ -73,7 +73,7 @@ class BatchResults:
         if trial.symptom:
             self.mismatches.append(mismatch_of(trial, recipe, history))
             return
-        has_key = self._needs_keys or self.mismatches or expected_case.size <= MOST_KEPT
+        has_key = self.needs_keys or self.mismatches or expected_case.size <= MOST_KEPT
         self.passes.append(Pass(trial.key if has_key else None, expected_case.regions))
         self.counts["rejected"] += expected_case.expected.status == "rejected"
         self.counts["tolerated"] += bool(trial.verdict.allowances)

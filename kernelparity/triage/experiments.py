@@ -13,9 +13,14 @@ from kernelparity.triage.reducers import COSTLY, least
 from kernelparity.triage.trials import ExpectedCase, Trial, answer_bound
 from kernelparity.triage.variants import Quantity, quantities, variants
 
-_CHEAP = 2**15  # elements
-_REFUTATIONS = 3  # failing variants, after which a feature is taken to be unneeded
-_MOST_WORK, _MOST_COSTLY_TRIES = 2**22, 12
+# Trials are costly if the case has more elements than this, or the port compiles or dies for each.
+_MOST_CHEAP_ELEMENTS = 2**15
+_ENOUGH_FAILURES = 3  # without a feature, to take it for unneeded
+# The elements of all variants together: this many, and a few times those of the case.
+_MOST_ELEMENTS, _TIMES_THE_CASE = 2**22, 12
+
+# A region that the case lies in, or a size and whether a variant has it larger.
+Feature = str | tuple[str, bool]
 
 
 class Experiments:
@@ -25,84 +30,81 @@ class Experiments:
         self,
         harness: Harness,
         mismatch: Mismatch,
-        row: CaseRegions,
+        failing_row: CaseRegions,
         unexplained: Callable[[Trial], CaseRegions | None],
     ) -> None:
         self._harness, self._mismatch, self._unexplained = harness, mismatch, unexplained
-        self._case, self._failing, self._passing = mismatch.case, [row], list[CaseRegions]()
-        self._refuted: Counter[object] = Counter()
+        self._case = mismatch.case
+        self._failing, self._passing = [failing_row], list[CaseRegions]()
+        self._failures_without: Counter[Feature] = Counter()
         self._results: dict[str, bool | None] = {self._case.key: True}
-        self._work_left = _MOST_WORK + _MOST_COSTLY_TRIES * mismatch.size
-        self._is_costly = mismatch.size > _CHEAP or bool(harness.comparator.capabilities.max_shapes)
+        self._elements_left = _MOST_ELEMENTS + _TIMES_THE_CASE * mismatch.size
+        compiles = bool(harness.comparator.capabilities.max_shapes)
+        self._is_costly = mismatch.size > _MOST_CHEAP_ELEMENTS or compiles
 
     def run(
         self, near_misses: Sequence[CaseRegions], attr_values: Mapping[str, Sequence[Any]]
     ) -> Evidence:
+        """`near_misses` are the passing cases that shrinking met, one step from this one."""
         for quantity in quantities(self._case):
             self._vary(quantity)
         for variant in variants(self._harness.op, self._case, attr_values):
-            if self._work_left < 0:
+            if self._elements_left < 0:
                 break
-            self._fails(variant)
+            self._run_and_note(variant)
         return Evidence(self._mismatch.symptom, self._failing, [*near_misses, *self._passing])
 
     def _vary(self, quantity: Quantity) -> None:
         """Try other numbers, the largest first. If large ones pass, find where failing ends."""
 
         def fails(number: int) -> bool | None:
-            is_affordable = self._work_left > 0 and number >= 0
-            return self._fails(quantity.set_to(number)) if is_affordable else None
+            is_affordable = self._elements_left > 0 and number >= 0
+            return self._run_and_note(quantity.set_to(number)) if is_affordable else None
 
         n = quantity.value
         numbers = {n + 1} if self._mismatch.size > COSTLY else {n + 1, n + 2, n - 1, *range(5)}
-        if n < COSTLY:
+        if n < COSTLY:  # mostly odd, so that a fault of whole blocks or of their tails shows
             numbers |= {2 * n - 1, 2 * n, 4 * n + 3, 16 * n + 1, 64 * n + 1}
         results = {number: fails(number) for number in sorted(numbers, reverse=True)}
         last = max([n, *(number for number, failed in results.items() if failed)])
         beyond = [number for number, failed in results.items() if number > last and failed is False]
         if beyond:
-            least(last, min(beyond), lambda number: not fails(number))
+            # The bisection leaves a variant on each side of the last number that surely fails.
+            least(last, min(beyond), lambda number: fails(number) is not True)
 
-    def _fails(self, case: Case | None) -> bool | None:
-        """None if the case tells nothing: it is not run, or fails in another way."""
+    def _run_and_note(self, case: Case | None) -> bool | None:
+        """Whether it fails. None if it tells nothing: it is not run, or fails in another way."""
         if case is None or self._harness.is_exhausted:
             return None
         if case.key not in self._results:
             is_small = answer_bound(self._harness.op, case) <= COSTLY + 4 * self._mismatch.size
-            expected_case = self._harness.ask(case) if is_small else None
+            asked = self._harness.ask(case) if is_small else None
             self._results[case.key] = None
-            if isinstance(expected_case, ExpectedCase) and self._may_tell(expected_case):
-                self._results[case.key] = self._try(expected_case)
+            if isinstance(asked, ExpectedCase):
+                self._elements_left -= asked.size
+                if not self._is_costly or self._may_show_a_need(asked.regions):
+                    self._results[case.key] = self._try(asked)
         return self._results[case.key]
 
-    def _may_tell(self, expected_case: ExpectedCase) -> bool:
-        """Where trials are costly, one must change something that may yet prove to be needed."""
-        self._work_left -= expected_case.size
-        if not self._is_costly:
-            return True
-        return any(
-            self._refuted[feature] < _REFUTATIONS
-            for feature in self._changes(expected_case.regions)
-        )
+    def _may_show_a_need(self, variant: CaseRegions) -> bool:
+        changed = self._changed_features(variant)
+        return any(self._failures_without[feature] < _ENOUGH_FAILURES for feature in changed)
 
-    def _changes(self, variant: CaseRegions) -> list[object]:
-        """The regions that a variant has left, and the sizes that have grown or shrunk in it."""
+    def _changed_features(self, variant: CaseRegions) -> list[Feature]:
+        """The regions that a variant is no longer in, and the sizes that have grown or shrunk."""
         row = self._failing[0]
         sizes = ((measure, variant.largest[measure], size) for measure, size in row.largest.items())
-        return [
-            *(row.names - variant.names),
-            *((m, new > old) for m, new, old in sizes if new != old),
-        ]
+        changed = [(measure, new > old) for measure, new, old in sizes if new != old]
+        return [*(row.names - variant.names), *changed]
 
     def _try(self, expected_case: ExpectedCase) -> bool | None:
-        symptom, lost = self._mismatch.symptom, self._harness.backend.lost_seconds
-        trial = self._harness.run(expected_case)
-        self._is_costly |= self._harness.backend.lost_seconds > lost
+        symptom, trial = self._mismatch.symptom, self._harness.run(expected_case)
+        self._is_costly |= trial.lost_process
         if symptom.is_ruled_out_by(trial.symptom) and not trial.skip:
             self._passing.append(expected_case.regions)
             return False
         if trial.symptom == symptom and (rows := self._unexplained(trial)):
             self._failing.append(rows)
-            self._refuted.update(self._changes(expected_case.regions))
+            self._failures_without.update(self._changed_features(expected_case.regions))
             return True
         return None

@@ -1,6 +1,6 @@
 """A fault, new or known, and which failures it accounts for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,6 +28,7 @@ class Reproducer:
 
     @property
     def is_steady(self) -> bool:
+        """Whether the case fails every time, by itself."""
         return not (self.earlier or self.flaky)
 
 
@@ -35,66 +36,88 @@ class Reproducer:
 class Fault:
     """Its failures have the `symptom`, and lie in all the regions of one of its `conditions`.
 
-    A fault with an `id` was found before this batch, and is known if it has a `reason`. Where
-    `labels` are given, they say which failures are its own. `records` hold how cases came out when
-    it was accepted. One that `varies` gives other answers from try to try, and so has none.
+    With no conditions it explains nothing. An empty set of regions stands for all cases.
     """
 
     symptom: Symptom
     conditions: list[RegionSet]
     reproducer: Reproducer | None
-    is_fragile: bool = False
+    mismatches: list[Mismatch] = field(default_factory=list)
+    port_is_fragile: bool = False  # by its capabilities: a failure may spoil its memory
+
+    # Only a fault that was found before this batch has these. Its `labels`, such as
+    # "crashed: KeyError", then say which symptoms are its own.
     id: str = ""
     reason: str = ""
     labels: frozenset[str] = frozenset()
-    records: Sequence[Outcomes] = ()
-    varies: bool = False
-    other_labels: set[str] = field(default_factory=set)  # of its cases, when run again
-    mismatches: list[Mismatch] = field(default_factory=list)
+    recorded: Sequence[Outcomes] = ()  # how cases came out when it was accepted
+
+    # What running its cases again showed.
+    varies: bool = False  # the wrong answers differ from try to try, so they cannot be recorded
+    labels_on_rerun: set[str] = field(default_factory=set)
+
+    @property
+    def is_known(self) -> bool:
+        """Whether it comes from the known-findings file, where every entry has a reason."""
+        return bool(self.reason)
 
     @property
     def is_steady(self) -> bool:
         return self.reproducer is None or self.reproducer.is_steady
 
+    def could_show_in(self, case: CaseRegions) -> bool:
+        return any(map(case.as_one_row.meets, self.conditions))
+
     def rows_explained(self, failure: Failure) -> Array:
         """A mask over the failing rows, going by the symptom and the regions."""
-        symptom, rows = failure.symptom, failure.failing
-        assert symptom is not None
-        # Where a fragile port strays outside its memory, it may fail in any way at all.
-        strays = self.is_fragile and self.symptom.may_spoil_memory and symptom.may_spoil_memory
-        fitting = [c for c in self.conditions if self.has_symptom_of(failure) or (strays and c)]
-        return np.asarray(np.any([np.zeros(rows.rows, bool), *map(rows.rows_in, fitting)], axis=0))
+        assert failure.symptom is not None
+        conditions = self.conditions
+        if not self.has_symptom_of(failure):
+            # Where a fragile port strays outside its memory, it may fail in any way at all. That
+            # is believed only within some regions, and not of a fault that is everywhere.
+            both_spoil = self.symptom.may_spoil_memory and failure.symptom.may_spoil_memory
+            conditions = [c for c in conditions if c and both_spoil and self.port_is_fragile]
+        mask = np.zeros(failure.failing.rows, bool)
+        for regions in conditions:
+            mask |= failure.failing.rows_in(regions)
+        return mask
 
     def has_symptom_of(self, failure: Failure) -> bool:
         symptom = failure.symptom
         if symptom is None or not self.labels:
             return symptom == self.symptom
-        is_in_other_output = symptom.kind == self.symptom.kind and symptom[1] != self.symptom[1]
-        own_labels = {symptom.label(), symptom.label(failure.severity)}
-        return bool(self.labels & own_labels) and not is_in_other_output
+        if symptom.kind == self.symptom.kind and symptom.output != self.symptom.output:
+            return False
+        return bool(self.labels & {symptom.label(), symptom.label(failure.severity)})
 
-    def recalls(self, failure: Failure) -> bool | None:
-        """Whether the case failed in just this way when it was recorded. None if it was not."""
-        recorded = [record[failure.key] for record in self.records if failure.key in record]
-        return any(same_outcome(then, failure.digest) for then in recorded) if recorded else None
+    def is_as_recorded(self, failure: Failure) -> bool:
+        """Whether the case failed in just this way when the fault was recorded."""
+        recorded = (outcomes[failure.key] for outcomes in self.recorded if failure.key in outcomes)
+        return any(same_outcome(then, failure.digest) for then in recorded)
+
+    def has_changed(self, failure: Failure) -> bool:
+        """Whether the case is in the record, where it passed or failed in another way."""
+        is_recorded = any(failure.key in outcomes for outcomes in self.recorded)
+        return is_recorded and not self.is_as_recorded(failure)
 
 
-def changed_from(faults: Iterable[Fault], failure: Failure) -> list[Fault]:
+def changed_from(faults: Sequence[Fault], failure: Failure) -> list[Fault]:
     """The faults whose records show that the case used to come out differently."""
-    recalled = {fault: fault.recalls(failure) for fault in faults}
-    return [] if any(recalled.values()) else [f for f, same in recalled.items() if same is False]
+    if any(fault.is_as_recorded(failure) for fault in faults):
+        return []
+    return [fault for fault in faults if fault.has_changed(failure)]
 
 
 def explaining(faults: Sequence[Fault], failure: Failure) -> dict[Fault, Array]:
     """The faults that account for some of the failing rows, each with a mask of those."""
-    has_changed = bool(changed_from(faults, failure))
+    # A case that has changed since it was recorded shows a second fault, which none may waive.
+    if changed_from(faults, failure):
+        faults = [fault for fault in faults if not fault.recorded]
     masks = {}
     for fault in faults:
-        rows = fault.rows_explained(failure)
-        if fault.recalls(failure) and rows.any():
-            rows = np.ones_like(rows)
-        if rows.any() and not (has_changed and fault.records):
-            masks[fault] = rows
+        if (rows := fault.rows_explained(failure)).any():
+            # The very answer that was accepted is waived whole, whichever rows are wrong.
+            masks[fault] = np.ones_like(rows) if fault.is_as_recorded(failure) else rows
     return masks
 
 

@@ -45,7 +45,9 @@ def group(results: BatchResults, found: Sequence[Fault], harness: Harness | None
     for mismatch in mismatches:
         # Each failing row counts for the fault with the most conditions that explains it.
         masks, left = explaining(faults, mismatch), np.ones(mismatch.failing.rows, bool)
-        for fault in sorted(masks, key=lambda f: (not f.recalls(mismatch), -len(f.conditions[0]))):
+        for fault in sorted(
+            masks, key=lambda f: (not f.is_as_recorded(mismatch), -len(f.conditions[0]))
+        ):
             if (masks[fault] & left).any():
                 fault.mismatches.append(mismatch)
             left &= ~masks[fault]
@@ -90,7 +92,10 @@ class _Grouping:
     def _fault(self, reproducer: Reproducer, regions: RegionSet) -> Fault:
         fragile = self._results.comparator.capabilities.fragile
         return Fault(
-            symptom=self._symptom, conditions=[regions], reproducer=reproducer, is_fragile=fragile
+            symptom=self._symptom,
+            conditions=[regions],
+            reproducer=reproducer,
+            port_is_fragile=fragile,
         )
 
     def _investigate(self, mismatch: Mismatch, others: Sequence[Fault]) -> Candidate:

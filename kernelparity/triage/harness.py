@@ -1,8 +1,10 @@
 """Running cases of one op on one backend: in the process as it is, or in a fresh one."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Self
 
 from kernelparity.backends.backend import Backend
 from kernelparity.backends.child import SpareWork
@@ -23,17 +25,27 @@ from kernelparity.triage.trials import (
 
 @dataclass(frozen=True)
 class Harness:
-    """It is exhausted once the backend has lost `most_lost` seconds to hangs and restarts."""
+    """It is exhausted once the backend's time for hangs and restarts is past the limit."""
 
     op: Op
     comparator: Comparator
     oracle: Oracle
     backend: Backend
-    most_lost: float = math.inf
+    lost_seconds_limit: float = math.inf
 
     @property
     def is_exhausted(self) -> bool:
-        return self.backend.lost_seconds > self.most_lost
+        return self.backend.lost_seconds > self.lost_seconds_limit
+
+    def with_share_of_time(self, share: float) -> Self:
+        lost = self.backend.lost_seconds
+        return replace(self, lost_seconds_limit=lost + (self.lost_seconds_limit - lost) * share)
+
+    @contextmanager
+    def time_not_counted(self) -> Iterator[None]:
+        lost = self.backend.lost_seconds
+        yield
+        self.backend.lost_seconds = lost
 
     def ask(self, case: Case) -> ExpectedCase | Skip:
         return ask(self.oracle, self.op, self.comparator, case)
@@ -45,18 +57,14 @@ class Harness:
         patient: bool = False,
         meanwhile: SpareWork | None = None,
     ) -> Trial:
-        actual = self.backend.call(
-            self.op.name,
-            expected_case.case,
-            expected_case.size,
-            patient=patient,
-            meanwhile=meanwhile,
-        )
+        """Only a `patient` call waits the whole timeout. `meanwhile` is done during the wait."""
+        case, size, lost = expected_case.case, expected_case.size, self.backend.lost_seconds
+        actual = self.backend.call(self.op.name, case, size, patient=patient, meanwhile=meanwhile)
         trial = Trial(expected_case, actual, self.comparator)
         fragile = self.comparator.capabilities.fragile
         if fragile and trial.symptom and trial.symptom.may_spoil_memory:
             self.backend.discard()
-        return trial
+        return replace(trial, lost_process=True) if self.backend.lost_seconds > lost else trial
 
     def run_fresh(
         self, expected_case: ExpectedCase, earlier: Sequence[Call] = (), *, then_exit: bool = False

@@ -4,9 +4,8 @@ Lowering a choice keeps a case valid. Working on the tensors also serves a user'
 step that breaks the op's rules simply does not fail in the same way.
 """
 
-import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -23,9 +22,11 @@ from kernelparity.triage.trials import answer_bound
 from kernelparity.triage.variants import Axes, equal_axes, taking, with_dtype
 
 _MOST_ROUNDS = 6
-_FEW_ELEMENTS = 10
-# A plain attribute. With a count as small as 2, a wrong answer is often right by luck.
-_ROUND = 1000
+_FEW_ELEMENTS = 10  # up to this many are simplified one by one
+_MOST_SAMPLED = 2**12
+_MOST_OPTIONS = 10  # that are tried for one choice
+# A larger integer attribute stops here if it can: with 2 buckets, a wrong hash is often right.
+_ROUND_NUMBER = 1000
 _MOST_WORK = 2**25
 _SMALL_ANSWER = 16  # past this, no step may make the answer larger
 
@@ -35,7 +36,10 @@ class _OutOfBudget(Exception):
 
 
 class Shrunk(NamedTuple):
-    """`neighbours` are the keys of the cases one step from `case` that were turned down."""
+    """`neighbours` are the keys of the cases one step from `case` that were turned down.
+
+    They show what the fault needs, and so help to find its conditions.
+    """
 
     case: Case
     neighbours: list[str]
@@ -57,10 +61,10 @@ class _Shrinker:
         self.best, self.neighbours = case, list[str]()
         self._op, self._fails = op, fails
         self._tried = {case.key}
-        self._answer = answer_bound(op, case)
+        self._answer_size = answer_bound(op, case)
         self._trials_left = trials
         # Large inputs are worth more tries than a large answer: they make a finding hard to read.
-        self._work_left = _MOST_WORK + 32 * case.work + 6 * int(self._answer)
+        self._work_left = _MOST_WORK + 32 * case.work + 6 * int(self._answer_size)
 
     def run(self) -> None:
         self._attempt(replace(self.best, layout="contiguous"))
@@ -68,9 +72,9 @@ class _Shrinker:
         for _ in range(_MOST_ROUNDS):
             before = self.best
             self._lists()
-            self._ranks()
+            self._ranks_and_emptiness()
             self._lengths()
-            self._own_steps()
+            self._op_specific_steps()
             self._dtypes()
             self._attrs()
             self._values()
@@ -83,14 +87,14 @@ class _Shrinker:
             return False
         self._tried.add(case.key)
         answer = answer_bound(self._op, case)
-        if answer > max(self._answer, _SMALL_ANSWER):
+        if answer > max(self._answer_size, _SMALL_ANSWER):
             return False
         self._trials_left -= 1
         self._work_left -= case.work + int(answer)
         if self._trials_left < 0 or self._work_left < 0:
             raise _OutOfBudget
         if failed := self._fails(case):
-            self.best, self.neighbours, self._answer = case, [], answer
+            self.best, self.neighbours, self._answer_size = case, [], answer
         return failed
 
     def _change(self, names: list[str], change: Callable[[Array], Array]) -> bool:
@@ -98,7 +102,7 @@ class _Shrinker:
         return self._attempt(self.best.having(**{n: np.asarray(change(tensors[n])) for n in names}))
 
     def _groups(self, key: Callable[[Array], Any]) -> Iterator[tuple[list[str], Array]]:
-        """Tensors that agree in something, first together and then alone, and one of them."""
+        """Names, with a sample tensor: each group that shares the key, then each member alone."""
         together = defaultdict(list)
         for name, tensor in self.best.tensors():
             together[key(tensor)].append(name)
@@ -126,10 +130,10 @@ class _Shrinker:
             choice, attempt = source.choices.get(name), partial(choose, name)
             is_costly = source.work > reducers.COSTLY
             if options is DRAWN_SIZES and isinstance(choice, int):
-                if not (choice < 2 or attempt(1) or attempt(2) or is_costly):
+                if choice > 1 and not _first_that_works(attempt, [1, 2]) and not is_costly:
                     reducers.least(2, choice, attempt)
             elif not (is_costly or name == "seed" or choice is None):
-                any(map(attempt, {repr(o): o for o in options[:_FEW_ELEMENTS]}.values()))
+                _first_that_works(attempt, _distinct(options[:_MOST_OPTIONS]))
 
     def _lists(self) -> None:
         for name, value in {**self.best.inputs, **self.best.attrs}.items():
@@ -139,7 +143,8 @@ class _Shrinker:
     def _keep_members(self, name: str, indices: Array) -> bool:
         return self._set_argument(name, [self.best[name][index] for index in indices])
 
-    def _ranks(self) -> None:
+    def _ranks_and_emptiness(self) -> None:
+        # Tensors of one size may have to keep one shape, but a scalar seldom follows a vector.
         for names, tensor in self._groups(lambda tensor: (tensor.size, tensor.ndim == 0)):
             if tensor.ndim != 1 and not self._change(names, np.ravel):
                 for rank in range(2, tensor.ndim):
@@ -151,15 +156,15 @@ class _Shrinker:
     def _lengths(self) -> None:
         for axes in equal_axes(self.best):
             tensors = dict(self.best.tensors())
-            length, *others = {tensors[name].shape[axis] for name, axis in axes}
-            if not others:  # or else an earlier step has parted them
-                reducers.shorten(length, partial(self._keep, axes))
+            lengths = {tensors[name].shape[axis] for name, axis in axes}
+            if len(lengths) == 1:  # an earlier step may have shortened only some of them
+                reducers.shorten(lengths.pop(), partial(self._keep, axes))
 
     def _keep(self, axes: Axes, indices: Array) -> bool:
         return self._attempt(taking(self.best, axes, indices))
 
-    def _own_steps(self) -> None:
-        while any(map(self._attempt, self._op.simpler(self.best))):
+    def _op_specific_steps(self) -> None:
+        while _first_that_works(self._attempt, self._op.simpler(self.best)):
             pass
 
     def _dtypes(self) -> None:
@@ -168,9 +173,9 @@ class _Shrinker:
             held = {
                 dtype_name(t.dtype) for n, t in self.best.tensors() if n.split("[")[0] in inputs
             }
-            simpler = itertools.takewhile(lambda dtype: dtype not in held, dtypes)  # noqa: B023
-            if "string" not in held:
-                any(self._attempt(with_dtype(self.best, inputs, dtype)) for dtype in simpler)
+            for dtype in [] if "string" in held else dtypes:
+                if dtype in held or self._attempt(with_dtype(self.best, inputs, dtype)):
+                    break
 
     def _attrs(self) -> None:
         for name, value in self.best.attrs.items():
@@ -199,13 +204,10 @@ class _Shrinker:
             parts = self._parts(name)
             if tensor.size > reducers.COSTLY or not tensor.size:
                 continue
-            # Equal values change together first, for a fault may need them equal.
-            distinct = list(dict.fromkeys(map(repr, parts.tolist()[: 2**12])))
-            if 1 <= len(distinct) < min(parts.size, 4):
-                for value in dict(
-                    zip(map(repr, parts.tolist()), parts.tolist(), strict=True)
-                ).values():
-                    self._simplify(name, np.flatnonzero(parts == np.array([value], parts.dtype)))
+            # A few repeated values each change everywhere at once, for a fault may need them equal.
+            values = _distinct(parts[:_MOST_SAMPLED].tolist())
+            for value in values if len(values) < min(parts.size, 4) else []:
+                self._simplify(name, np.flatnonzero(parts == np.array([value], parts.dtype)))
             if tensor.size <= _FEW_ELEMENTS:
                 for index in range(parts.size):
                     self._simplify(name, np.array([index]))
@@ -246,6 +248,15 @@ class _Shrinker:
             reducers.simplify_string(values[0], attempt)
 
 
+def _first_that_works(attempt: Callable[[Any], bool], candidates: Iterable[Any]) -> bool:
+    return any(map(attempt, candidates))
+
+
+def _distinct(values: Iterable[Any]) -> list[Any]:
+    """By how they print, since some cannot be hashed and no NaN equals another."""
+    return list({repr(value): value for value in values}.values())
+
+
 def _with_rank(rank: int, tensor: Array) -> Array:
     """Without axes of length 1 where there are enough, and else with the leading axes merged."""
     shape = [length for length in tensor.shape if length != 1]
@@ -262,7 +273,7 @@ def _simplify_attr(value: Any, attempt: Callable[[Any], bool]) -> None:
     if isinstance(value, bool):
         attempt(False)
     elif isinstance(value, int):
-        if not (value == _ROUND or (value > _ROUND and attempt(_ROUND))):
+        if not (value == _ROUND_NUMBER or (value > _ROUND_NUMBER and attempt(_ROUND_NUMBER))):
             reducers.simplify_integer(value, attempt)
     elif isinstance(value, float):
         reducers.simplify_float(value, attempt)

@@ -12,7 +12,7 @@ from kernelparity.core.cases import Case, Outcome, Severity
 from kernelparity.core.errors import CannotRun
 from kernelparity.core.notation import format_call
 from kernelparity.core.records import short_key
-from kernelparity.ops.record import Op
+from kernelparity.ops.record import Call, Op
 from kernelparity.oracle.client import Oracle
 from kernelparity.triage.case_regions import CaseRegions, locate
 from kernelparity.triage.symptoms import Symptom, exception_type, failure_digest, severity_of
@@ -40,6 +40,10 @@ class ExpectedCase:
     case: Case
     expected: Outcome
 
+    @property
+    def call(self) -> Call:
+        return Call(self.op, self.case)
+
     @cached_property
     def size(self) -> int:
         return self.case.work + sum(output.size for output in self.expected.outputs)
@@ -64,6 +68,7 @@ class Trial:
     actual: Outcome
     comparator: Comparator
     detail: str = ""
+    lost_process: bool = False
 
     @property
     def key(self) -> bytes:
@@ -103,11 +108,7 @@ class Trial:
     @cached_property
     def failing(self) -> CaseRegions:
         """Where the failure lies: in the rows that are wrong, if some can be blamed."""
-        op, case, expected = (
-            self.expected_case.op,
-            self.expected_case.case,
-            self.expected_case.expected,
-        )
+        (op, case), expected = self.expected_case.call, self.expected_case.expected
         if op.rows is None:
             return self.expected_case.regions
         if self.verdict.kind == "value":

@@ -1,6 +1,7 @@
 """Cases that differ from a given one in a single feature, for experiments on a fault."""
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ from kernelparity.ops.record import Op
 Axes = Sequence[tuple[str, int]]
 
 _MOST_PAIRED = 6
+_MOST_ADDED_ELEMENTS = 2**20
 _NUMBERS = (1, 0, 3, -1, -6, 100, 0.5, 0.1, 1000.3, 2**20 + 1, 1e-12, 1e12, np.nan, np.inf)
 _STRINGS = (b"b", b"Az 9", b"\0", b"\xff", "é".encode())
 
@@ -86,9 +88,13 @@ def _with_string_length(case: Case, name: str, old: Array, length: int) -> Case:
     return case.having(**{name: string_array([string]).reshape(old.shape)})
 
 
-def _with_length(case: Case, axes: Axes, length: int) -> Case:
-    """The elements repeat. An axis of no length grows plain ones."""
+def _with_length(case: Case, axes: Axes, length: int) -> Case | None:
+    """The elements repeat. An axis of no length grows plain ones. None if it would be too large."""
     tensors = dict(case.tensors())
+    for name, old in tensors.items():
+        lengths = (length if (name, axis) in axes else n for axis, n in enumerate(old.shape))
+        if math.prod(max(n, 1) for n in lengths) > _MOST_ADDED_ELEMENTS + 4 * case.elements:
+            return None
     for name, axis in axes:
         old = tensors[name]
         if old.shape[axis]:

@@ -5,7 +5,7 @@ import pytest
 
 from kernelparity.ops.registry import find_op
 from kernelparity.reports.storage import load
-from kernelparity.runner.recorded_vectors import recorded
+from kernelparity.runner.recorded_vectors import recorded_cases
 from tests.cli.faults import KINDS, assert_found_and_shrunk
 from tests.cli.running import (
     CHEAP,
@@ -83,7 +83,7 @@ def test_without_tensorflow_the_reference_is_scored_only_on_the_recorded_vectors
     command = "check", "reference", "port", "--op=StringToHashBucketFast", *QUICK
     done = python(tmp_path, "-m", "kernelparity", *command, PYTHONPATH=str(tmp_path))
     report = load(tmp_path / "kernelparity-report")
-    vectors = [case for case, _ in recorded(find_op("StringToHashBucketFast"))]
+    vectors = [case for case, _ in recorded_cases(find_op("StringToHashBucketFast"))]
     reference, port = ((result.compared, result.elements) for result in report.results)
     assert done.status == 0
     assert reference == (len(vectors), sum(case.elements for case in vectors)) != port

@@ -6,7 +6,7 @@ from kernelparity.core.cases import Case
 from kernelparity.core.dtypes import numpy_dtype
 from kernelparity.ops.registry import BUILT_IN_OPS, CATALOG_OPS, DEEP_OPS, find_op
 from kernelparity.reports.storage import load
-from kernelparity.runner.recorded_vectors import recorded, recording_of
+from kernelparity.runner.recorded_vectors import recorded_cases, vector_file
 from kernelparity.triage.trials import Skip, ask
 from tests.cli.running import kernelparity
 
@@ -18,14 +18,17 @@ def dense(values, size):
 
 @pytest.mark.parametrize("op", BUILT_IN_OPS, ids=lambda op: op.name)
 def test_the_recorded_vectors_still_match_tensorflow(worker, op):
-    comparator, vectors = worker.oracle.comparator(op, "strict", Capabilities()), list(recorded(op))
+    comparator, vectors = (
+        worker.oracle.comparator(op, "strict", Capabilities()),
+        list(recorded_cases(op)),
+    )
     assert len(vectors) >= (1000 if op in DEEP_OPS else 200)
     for case, answer in vectors:
         assert comparator(case, answer, worker.oracle.answer(op, case, 1000)).kind is None
 
 
 def test_the_recorded_vectors_stay_small():
-    sizes = {op: len(recording_of(op.name).read_bytes()) for op in BUILT_IN_OPS}
+    sizes = {op: len(vector_file(op.name).read_bytes()) for op in BUILT_IN_OPS}
     assert sum(sizes.pop(op) for op in DEEP_OPS) <= 1_500_000
     assert sum(sizes.values()) <= 30_000 * len(sizes)  # so that 200 ops fit a wheel of 8 MB
 

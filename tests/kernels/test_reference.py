@@ -10,12 +10,12 @@ from kernelparity.comparison.comparator import differing
 from kernelparity.core.errors import CannotRun
 from kernelparity.ops.registry import CATALOG_OPS, DEEP_OPS, find_op
 from kernelparity.oracle.client import Oracle
-from kernelparity.runner.recorded_vectors import recorded, vouch_for
+from kernelparity.runner.recorded_vectors import recorded_cases, vouch_for
 
 
 @pytest.mark.parametrize("op", DEEP_OPS, ids=lambda op: op.name)
 def test_it_needs_no_allowance_on_any_recorded_vector(op):
-    for case, expected in recorded(op):
+    for case, expected in recorded_cases(op):
         kernel = getattr(reference, op.function)
         if expected.status == "rejected":
             with pytest.raises(ValueError, match="|".join([*case.inputs, *case.attrs])):
@@ -37,7 +37,7 @@ def stand_in():
 @pytest.mark.parametrize("op", CATALOG_OPS, ids=lambda op: op.name)
 def test_it_can_stand_in_for_a_catalog_op_and_names_what_it_rejects(stand_in, op):
     vouch_for(stand_in, op)
-    for case, expected in recorded(op):
+    for case, expected in recorded_cases(op):
         if expected.status == "rejected":
             with pytest.raises(ValueError, match=rf"^({'|'.join([*case.inputs, *case.attrs])})\b"):
                 getattr(reference, op.function)(**case.inputs, **case.attrs)

@@ -5,12 +5,13 @@ import json
 import numpy as np
 import pytest
 
+from kernelparity.core.cases import Outcome
 from kernelparity.core.errors import CannotRun
 from kernelparity.formats.case_files import read_case
 from kernelparity.ops import Case, Op, binary, reduction, unary
-from kernelparity.ops.features import default_regions
 from kernelparity.ops.registry import BUILT_IN_OPS, find_op, load_ops
 from kernelparity.oracle.client import choose_oracle
+from kernelparity.triage.case_regions import locate
 
 OWN_TANH = "from kernelparity.ops import unary\nTANH = unary('Tanh', dtypes=['float32'])"
 
@@ -93,7 +94,8 @@ def test_an_op_written_by_hand_gets_regions_of_values_and_attributes():
     inputs, attrs = {"features": ["float32", "float64"]}, {"alpha": 0.2}
     op = Op(name="LeakyRelu", inputs=inputs, attrs=attrs, outputs=["activations"], valid=None)
     case = Case({"features": np.float32([np.nan, -0.5])}, {"alpha": -1.0})
-    assert {name for name, held in default_regions(op, case).items() if held} == {
+    touched = locate(op, case, Outcome("ok")).touched
+    assert {name for name in touched if not name.startswith(("layout", "oracle"))} == {
         "dtype: float32 features",
         "rank: rank 1",
         "shape: some elements",
