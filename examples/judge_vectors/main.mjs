@@ -5,7 +5,8 @@
 //   kernelparity judge vectors.jsonl answers.jsonl        # optional: the full report
 //
 // Exits 0 if all that was compared matches, 1 if something does not, and 2 if the file is not a
-// whole export, nothing was compared, or only `kernelparity judge` can decide some answer.
+// whole export, too little of an op was compared, or only `kernelparity judge` can decide some
+// answer.
 
 import { openSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -36,8 +37,10 @@ async function main() {
     throw new Error(`Cannot judge ${path}: ${error.message}. Export it again.`);
   }
   Object.entries(tallies).forEach(show);
-  if (!Object.values(tallies).some((tally) => tally.compared)) {
-    throw new Error("Nothing was compared. Export ops and dtypes that the port has.");
+  for (const [op, { valid, answered }] of Object.entries(tallies)) {
+    if (!answered || answered < valid / 4) {
+      throw new Error(`${op} was not checked. Export only ops and dtypes that the port has.`);
+    }
   }
   if (Object.values(tallies).some((tally) => tally.wrong)) return 1;
   if (Object.values(tallies).some((tally) => tally.undecided)) {
@@ -47,16 +50,22 @@ async function main() {
 }
 
 // `notes` holds the ids of the vectors behind each kind of mismatch, allowance and skip.
-const emptyTally = () => ({ compared: 0, wrong: 0, tolerated: 0, skipped: 0, undecided: 0, notes: {} });
+// Of the `valid` vectors, whose answers have elements, the port `answered` some.
+const emptyTally = () => ({
+  compared: 0, wrong: 0, tolerated: 0, skipped: 0, undecided: 0, valid: 0, answered: 0, notes: {},
+});
 
 function count(tally, vector, reply) {
   const note = (text) => (tally.notes[text] ??= []).push(vector.id);
+  const isValid = (vector.expected.outputs ?? []).some(({ shape }) => !shape.includes(0));
+  tally.valid += isValid;
   if (reply.status === "unsupported") {
     tally.skipped++;
     note(`skipped (${reply.message})`);
     return;
   }
   tally.compared++;
+  tally.answered += isValid;
   const { kind, allowances, undecided } = judge(vector, reply);
   if (kind) {
     tally.wrong++;

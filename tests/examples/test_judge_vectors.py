@@ -49,18 +49,29 @@ def judged_alike(vectors, folder, *options):
     return own
 
 
-def test_the_right_port_passes_both_judges(exported, tmp_path):
-    own = judged_alike(exported, tmp_path)
+@pytest.fixture(scope="module")
+def of_two_ops(tmp_path_factory):
+    path = tmp_path_factory.mktemp("two_ops") / "vectors.jsonl"
+    options = "--op=ComplexAbs", "--op=RaggedRange", "--cases=60", "--max-elements=100"
+    assert kernelparity("export", *options, "--out", path).returncode == 0
+    return path
+
+
+def test_the_right_port_passes_both_judges(of_two_ops, tmp_path):
+    own = judged_alike(of_two_ops, tmp_path)
     assert own.returncode == 0
     assert set(noted(own.stdout, "tolerated")) == {"abs-ulp", "subnormals"}
-    assert set(noted(own.stdout, "skipped")) == {
-        "int64 does not fit in a number",
-        "the port lacks this op",
-    }
+    assert set(noted(own.stdout, "skipped")) == {"int64 does not fit in a number"}
 
 
-def test_a_wrong_port_fails_both_judges_alike(exported, tmp_path):
-    own = judged_alike(exported, tmp_path, "--port", WRONG_PORT)
+def test_an_op_that_the_port_lacks_passes_neither_judge(exported, tmp_path):
+    own = judged_alike(exported, tmp_path)
+    assert own.returncode == 2
+    assert "StringSplit was not checked" in own.stderr
+
+
+def test_a_wrong_port_fails_both_judges_alike(of_two_ops, tmp_path):
+    own = judged_alike(of_two_ops, tmp_path, "--port", WRONG_PORT)
     assert own.returncode == 1
     assert set(noted(own.stdout, "WRONG")) == set(get_args(Kind)) - {"timeout"}
     assert noted(own.stdout, "tolerated")["range-rounding"] > 0
@@ -81,13 +92,6 @@ def test_strings_cut_in_the_wrong_place_are_wrong():
     verdict = (ROOT / "examples/judge_vectors/verdict.mjs").as_uri()
     command = ["node", "--input-type=module", "-e", script, verdict, json.dumps(vector)]
     assert subprocess.check_output(command, text=True).split() == ["undefined", "value"]
-
-
-def test_comparing_nothing_is_a_failure(exported, tmp_path):
-    (tmp_path / "no_ops.mjs").write_text("")
-    done = node(exported, "--port", tmp_path / "no_ops.mjs")
-    assert done.returncode == 2
-    assert "Nothing was compared" in done.stderr
 
 
 @pytest.mark.parametrize(
