@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import msgspec
+import numpy as np
 
 from kernelparity.backends.child import Child, ChildFailed, Limits, SpareWork
 from kernelparity.core.cases import Case, Outcome
+from kernelparity.core.dtypes import is_bfloat16
 from kernelparity.core.encoding import encode_case
 from kernelparity.core.errors import CannotRun
 from kernelparity.core.masking import Mask
@@ -24,6 +26,7 @@ from kernelparity.protocol.messages import (
 )
 
 _START_SECONDS = 120
+_IMPORT_SECONDS = 10
 _REPLY_BYTES_PER_ELEMENT = 32  # room for any dtype in base64
 _MEMORY_PER_ELEMENT = 32  # of the largest case so far, since a port may hold on to its buffers
 _LEAST_SECONDS_PER_ELEMENT = 5e-7
@@ -63,7 +66,7 @@ class Backend:
         self._calls = self._most_work = 0
         self._posted = range(0)
         self._start_seconds = 0.0
-        self._has_hung = False
+        self._has_hung = self._has_had_bfloat16 = False
         self._slowest_small = 0.0
         self._seconds_per_element = 0.0
 
@@ -96,7 +99,7 @@ class Backend:
 
     def _release(self) -> Child | None:
         child, self._child, self._greeted = self._child, None, False
-        self._posted, self._most_work = range(0), 0
+        self._posted, self._most_work, self._has_had_bfloat16 = range(0), 0, False
         return child
 
     def renew(self) -> None:
@@ -134,8 +137,14 @@ class Backend:
             self._greet()
         child, work = self.spawn(), case.work + answer_size
         self._most_work = max(self._most_work, work)
+        # A Python port imports ml_dtypes for its first bfloat16, which is not its kernel's time.
+        dtypes = [*(tensor.dtype for _, tensor in case.tensors()), *case.attrs.values()]
+        imports = not self._has_had_bfloat16 and any(
+            isinstance(dtype, np.dtype) and is_bfloat16(dtype) for dtype in dtypes
+        )
+        self._has_had_bfloat16 |= imports
         limits = Limits(
-            seconds=self._deadline(work, patient),
+            seconds=self._deadline(work, patient) + imports * _IMPORT_SECONDS,
             reply_bytes=MAX_REPLY_SLACK + _REPLY_BYTES_PER_ELEMENT * answer_size,
             memory_bytes=self._memory_limit + _MEMORY_PER_ELEMENT * self._most_work,
         )
@@ -151,7 +160,7 @@ class Backend:
             outcome, sound = Outcome(failure.status, message=str(failure)), False
         else:
             # Otherwise most of the time may have been ours.
-            if (seconds := time.monotonic() - began) > 2 * child.last_step:
+            if (seconds := time.monotonic() - began) > 2 * child.last_step and not imports:
                 self._note_pace(work, seconds)
             sound = True
         if outcome.status not in ("ok", "rejected"):

@@ -79,7 +79,20 @@ class _Shrinker:
             self._attrs()
             self._values()
             if self.best is before:
-                return
+                break
+        if not self.best.elements and self._answer_size:
+            self._one_element_each()
+
+    def _one_element_each(self) -> None:
+        """A product of empty matrices would suggest that the fault needs them empty."""
+        grown = self.best.having(
+            **{
+                name: np.full(np.maximum(t.shape, 1), b"" if t.dtype.kind == "O" else 0, t.dtype)
+                for name, t in self.best.tensors()
+            }
+        )
+        self._tried.discard(grown.key)
+        self._attempt(grown)
 
     def _attempt(self, case: Case) -> bool:
         self.neighbours.append(case.key)

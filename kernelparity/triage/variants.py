@@ -146,7 +146,7 @@ def _refilled(tensor: Array) -> Iterator[Callable[[], Array]]:
         numbers = [n for n in _NUMBERS if type(n) is int or is_inexact(tensor.dtype)]
         changes = [partial(_filled, number) for number in numbers]
         changes += [partial(np.multiply, np.array(factor)) for factor in (-1, 2, 1.1, 0.5)]
-        changes += [lambda old: old + 1, lambda old: old + np.arange(old.size)]
+        changes += [lambda old: old + 1, lambda old: old + np.arange(old.size), np.flip]
     count = tensor.size * (2 if tensor.dtype.kind == "c" else 1)
     ends = [slice(0, 1), slice(-1, None)] if count > 1 else []
     for part, change in itertools.product([slice(None), *ends], changes):

@@ -19,6 +19,7 @@ from kernelparity.reports.model import ULP_BUCKETS
 from kernelparity.triage.error_pictures import ErrorPictures
 from kernelparity.triage.examples import example_of
 from kernelparity.triage.trials import Trial, ask
+from tests.cli.running import QUICK, WITHOUT_TENSORFLOW, kernelparity
 
 NUMERIC = dtypes.NUMBERS + dtypes.BOOL
 IDENTITY = Op(name="Identity", inputs={"input": dtypes.ALL}, outputs=["output"], valid=None)
@@ -114,3 +115,9 @@ def test_a_report_shows_bits_and_distances(worker, name, answer, place, bits, al
     pictures.add(trial)
     histogram = pictures.histograms(1)[name]
     assert histogram.wrong.index(1) == ULP_BUCKETS.index(4)
+
+
+def test_a_short_timeout_leaves_a_port_the_time_to_import_bfloat16(tmp_path):
+    (tmp_path / "port.py").write_text("from kernelparity.reference import tanh")
+    options = "--op=Tanh", "--timeout=0.5", *QUICK, *WITHOUT_TENSORFLOW
+    assert kernelparity(tmp_path, "check", "port.py", *options).status == 0

@@ -16,7 +16,7 @@ def test_a_case_file_opens():
     assert (stored.op.name, stored.backend) == ("StringToHashBucketFast", "wgpu")
     assert stored.case["input"].tolist() == [b"ab\0", b"", b"\xff"]
     assert (stored.case["num_buckets"], stored.case.layout) == (2**63 - 1, "strided")
-    assert [case["input"].tolist() for case in stored.earlier] == [[b"first"]]
+    assert [case["input"].tolist() for _, case in stored.earlier] == [[b"first"]]
 
 
 def test_known_findings_open():
