@@ -3,9 +3,11 @@
 This imports nothing heavy, so that a run can call it before anything else can fail.
 """
 
+import codecs
 import fcntl
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -16,11 +18,19 @@ from kernelparity.core.writing import check_folder_writable, refusing_errors
 REPORT = "report.json"
 PREVIOUS_REPORT = "previous-report.json"
 PAGE, JUNIT, SUMMARY = "report.html", "junit.xml", "summary.md"
+# How each file of ours begins, or what it holds early on. Any other is the user's, and is kept.
+_OURS = {
+    REPORT: rb'\s*(\{\s*"format"|\Z)',
+    PREVIOUS_REPORT: rb'\s*(\{\s*"format"|\Z)',
+    PAGE: rb"(?s).*<title>[^<]*kernelparity",
+    JUNIT: rb'(?s).*<testsuites name="kernelparity"',
+    SUMMARY: rb"## kernelparity\s",
+}
 
 
 @contextmanager
 def claim(folder: Path) -> Iterator[None]:
-    """Holds the folder, and sets its report aside. Raises CannotRun if another run holds it.
+    """Holds the folder, and sets its report aside. Raises CannotRun if it is not ours to use.
 
     To save a report into the folder that it came from, load it first.
     """
@@ -47,7 +57,7 @@ def claim(folder: Path) -> Iterator[None]:
 
 def set_aside_unless_claimed(folder: Path) -> None:
     """For a run that may never get as far as `claim`, and then has an error of its own to show."""
-    with suppress(OSError), _locked(folder):
+    with suppress(OSError, CannotRun), _locked(folder):
         _set_report_aside(folder)
 
 
@@ -63,6 +73,9 @@ def _locked(folder: Path) -> Iterator[None]:
 
 
 def _set_report_aside(folder: Path) -> None:
+    for name, beginning in _OURS.items():
+        if (path := folder / name).is_file() and not re.match(beginning, _beginning(path)):
+            raise CannotRun(f"{path} is not kernelparity's. Move it, or choose another folder.")
     report, previous = folder / REPORT, folder / PREVIOUS_REPORT
     if not report.exists():
         return
@@ -73,6 +86,11 @@ def _set_report_aside(folder: Path) -> None:
         report.unlink()
     else:
         report.replace(previous)
+
+
+def _beginning(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(2**14).removeprefix(codecs.BOM_UTF8)
 
 
 def _has_results(report: Path) -> bool:

@@ -14,8 +14,10 @@ def omissions(report: Report) -> Iterator[str]:
     if len(run.shards) < run.shard_count:
         yield f"{run.shard_count - len(run.shards):,} of {run.shard_count:,} shards"
     for backend in dict.fromkeys(result.backend for result in results):
-        if lacking := [r.op for r in results if r.backend == backend and not r.implemented]:
-            yield f"{_some(lacking, 'ops')}, which {backend} lacks"
+        # One that is probably misspelt comes first. The catalog's other ops are not in the report.
+        absent = [r for r in results if r.backend == backend and not r.implemented]
+        if lacking := [r.op for r in sorted(absent, key=lambda r: not r.left_out)]:
+            yield f"the ops that {backend} lacks, such as {', '.join(lacking[:_MOST_NAMED])}"
     declared = [what for r in results if r.implemented for what in r.left_out]
     if declared := [what for what in dict.fromkeys(declared) if not what.startswith("unjudged")]:
         yield _some(declared, "kinds of case that the capabilities exclude")

@@ -1,4 +1,4 @@
-"""The contents of a family's tensors: a style, an order, and now and then one special value."""
+"""The contents of a family's tensors: a style, an order, and now and then a special value."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -12,6 +12,8 @@ from kernelparity.generation.numbers import STYLES, Dtype, Rng, arranged, in_sty
 from kernelparity.generation.strings import texts
 
 SPECIALS = ("zero", "largest", "lowest", "NaN", "infinity", "-infinity", "-0", "subnormal")
+# A special value often comes in runs, as a mask of -infinity or a padding of zeros does.
+SPREADS = ("one element", "the first half", "the last half")
 # More strings than this repeat. It is prime, so no wrapped index lands on an equal string.
 _DISTINCT_STRINGS = 251
 
@@ -103,12 +105,18 @@ def _specials(dtype: Dtype) -> dict[str, float]:
 
 
 def values(draw: Draw, dtype: Dtype, count: int, styles: Sequence[str]) -> Array:
-    """A vector of any dtype. It picks `values` among the styles, `order` and `special`."""
+    """A vector of any dtype. It picks `values` among the styles, `order`, `special`, `spread`."""
     if dtype.kind == "O":
         return np.resize(texts(draw, min(count, _DISTINCT_STRINGS), [b"a", b"b"]), count)
     style = draw.pick("values", styles)
     vector = arranged(draw, count, lambda n: _in_any_style(style, draw.rng, dtype, n))
     specials = _specials(dtype)
     if (special := draw.pick("special", ["none"] * 40 + [*specials])) in specials:
-        draw.plant(vector.view(vector.real.dtype), specials[special])
+        parts = vector.view(vector.real.dtype)
+        spread = draw.pick("spread", [SPREADS[0], *SPREADS])
+        if spread == "one element":
+            draw.plant(parts, specials[special])
+        else:
+            first, last = np.array_split(parts, 2)
+            (first if spread == "the first half" else last)[:] = specials[special]
     return vector

@@ -1,6 +1,7 @@
 """Holding the ops that a backend says it has against those of the run."""
 
 import difflib
+import re
 from collections.abc import Sequence
 
 from kernelparity.core.errors import CannotRun
@@ -40,6 +41,9 @@ def absent_result(backend: str, op: Op, greeting: Greeting, ops_are_named: bool)
     cutoff = 0 if ops_are_named else _LIKELY_MISSPELT
     candidates = [name for name in present if ops_are_named or not is_tensorflow_op(name)]
     nearest = difflib.get_close_matches(sought.split()[-1], candidates, 1, cutoff)
+    # TensorFlow's own Python functions are `top_k` for TopKV2 and `reduce_sum` for Sum.
+    plain = re.sub(r"_v\d$", "", op.function)
+    nearest = [name for name in present if name in (plain, f"reduce_{plain}")][:1] or nearest
     why = sought + "".join(f"; the nearest name is {name}" for name in nearest)
     return Result(
         backend=backend,

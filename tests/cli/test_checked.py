@@ -66,11 +66,15 @@ def test_pytest_holds_to_the_same_rule(tmp_path, case, shards):
 
 
 def test_the_verdict_says_what_was_left_out(tmp_path):
-    done = check(tmp_path, "complex_asb = abs\n" + STUB.format("weights.itemsize == 8"))
+    done = check(
+        tmp_path,
+        "def complex_asb(x): 0\ndef top_k(): 0\ndef reduce_sum(): 0\n"
+        + STUB.format("weights.itemsize == 8"),
+    )
     (verdict,) = (line for line in done.out.splitlines() if " matches " in line)
     assert done.status == 0
     assert "Left out: the large cases (tier quick); " in verdict
-    assert "ComplexAbs, which port.py lacks" in verdict
+    assert "the ops that port.py lacks, such as ComplexAbs, Sum, TopKV2," in verdict
     assert f"{load(tmp_path / OUT).results[1].unsupported:,} cases unsupported" in verdict
     assert "the nearest name is complex_asb" in done.out
 

@@ -163,3 +163,12 @@ def test_another_case_under_a_findings_name_is_kept_once(tmp_path):
         assert in_the_way.read_bytes() == case
         kept = [path.read_bytes() for path in in_the_way.parent.glob("*.json*")]
         assert sorted(kept) == sorted([case, other])
+
+
+@pytest.mark.parametrize("name", ["report.json", "report.html", "junit.xml", "summary.md"])
+def test_a_file_of_the_users_is_never_taken_for_an_old_report(tmp_path, name):
+    write_port(tmp_path)
+    (tmp_path / name).write_text('{"mine": "<title>kernel</title>"}')
+    done = kernelparity(tmp_path, "check", "port.py", *CHEAP, "--out=.")
+    assert f"{name} is not kernelparity's" in done.refusal
+    assert "mine" in (tmp_path / name).read_text()

@@ -1,5 +1,6 @@
 """Every dtype is generated, encoded, compared, stored and shown."""
 
+import ml_dtypes  # noqa: F401 (it gives NumPy the name "bfloat16")
 import numpy as np
 import pytest
 

@@ -9,6 +9,7 @@ import subprocess
 from dataclasses import replace
 from pathlib import Path
 
+import ml_dtypes  # noqa: F401 (it gives NumPy the name "bfloat16")
 import msgspec
 import numpy as np
 import pytest

@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 
+import ml_dtypes  # noqa: F401 (it gives NumPy the name "bfloat16")
 import msgspec
 import numpy as np
 import pytest

@@ -24,6 +24,7 @@ class _Binary(Family):
     INPUTS = (None, None)
     RULES = ("shapes that do not broadcast",)
     TYPICAL: ClassVar[Pins] = {**shaped(5, 7), "broadcast": False}
+    LARGE = ({**shaped(67, 131), "broadcast": False}, {**shaped(35, 9, 33), "broadcast": True})
 
     def valid(self, draw: Draw) -> Case:
         return Case(self.tensors(draw, *_shapes(draw, Lengths(draw).shape())), self.attrs(draw))

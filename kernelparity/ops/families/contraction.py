@@ -38,6 +38,7 @@ class _Contraction(Family):
     STYLES = TAME
     RULES = (_MISMATCH, _NO_MATRIX)
     TYPICAL = _sized(3, 5, 4)
+    LARGE = (_sized(67, 131, 65), _sized(32, 64, 128))
 
     def valid(self, draw: Draw) -> Case:
         lengths = Lengths(draw)

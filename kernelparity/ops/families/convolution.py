@@ -37,9 +37,9 @@ _EMPTY_FILTER = "an empty window"
 def _shapes(case: Case) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """Of the input, with its channels last, and of the filter."""
     input, filter = (tensor.shape for tensor in (case["input"], case["filter"]))
-    return (*input[:1], *input[2:], *input[1:2]) if case[
-        "data_format"
-    ] == b"NCHW" else input, filter
+    if case["data_format"] == b"NCHW":
+        input = (*input[:1], *input[2:], *input[1:2])
+    return input, filter
 
 
 def _spatial(case: Case, members: list[int], each: int = 1) -> list[int]:
@@ -133,6 +133,12 @@ def _window_pins(**choices: tuple[int, int]) -> Pins:
     }
 
 
+def _layer(filter: int, stride: int, dilation: int) -> Pins:
+    """A square window, on an input whose length is a multiple of the stride under SAME."""
+    square = {"filter": filter, "stride": stride, "dilation": dilation, "spare": stride - 1}
+    return _window_pins(**{choice: (option, option) for choice, option in square.items()})
+
+
 class _Convolution(Family):
     INPUTS = ("input", "filter")
     OWN_ATTRS = ("strides", "padding", "explicit_paddings", "data_format", "dilations")
@@ -159,6 +165,7 @@ class _Convolution(Family):
         ),
     )
     TYPICAL: ClassVar[Pins] = {**_sized(2, 3, 4, 2, 3), "padding": b"VALID"}
+    LARGE = ({**_sized(2, 9, 10, 17, 33), **_layer(filter=3, stride=1, dilation=1)},)
 
     def valid(self, draw: Draw) -> Case:
         case = self._case(draw, Lengths(draw))
@@ -222,6 +229,16 @@ class _Convolution(Family):
             for dilation in [(1, 1), (2, 3)]
         ]
         yield from self.sweep(windows, padding=_PADDINGS)
+        # The layers of common networks, for which ports have kernels of their own.
+        layers = [
+            {**_sized(1, 8, 8, *channels), **_layer(filter, stride, dilation)}
+            for channels in [(3, 16), (32, 32)]
+            for filter in (1, 3, 5, 7)
+            for stride, dilation in [(1, 1), (2, 1), (1, 2)]
+        ]
+        yield from self.sweep(layers, padding=_PADDINGS[:2], values="ordinary")
+        depthwise = [{**_sized(1, 8, 8, 1, 1), **_layer(3, s, 1), "groups": 32} for s in (1, 2)]
+        yield from self.sweep(depthwise, padding=_PADDINGS[:2], values="ordinary")
         yield from self.sweep([typical], data_format="NCHW")
 
     def regions(self, case: Case) -> Regions:

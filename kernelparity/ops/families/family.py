@@ -16,7 +16,7 @@ from kernelparity.core.errors import CannotRun
 from kernelparity.core.regions import INVALID, Regions, Rows, dtype_regions
 from kernelparity.generation.draw import PLACES, Draw, Pins, PreferredDtype, grid
 from kernelparity.generation.shapes import Shape
-from kernelparity.generation.values import ALL_STYLES, SPECIALS, VARIED, values
+from kernelparity.generation.values import ALL_STYLES, SPECIALS, SPREADS, VARIED, values
 from kernelparity.ops.features import attribute_regions, value_regions
 from kernelparity.ops.record import Op, Quirk
 from kernelparity.ops.signatures import Attribute, signature
@@ -71,6 +71,8 @@ class Family(ABC):
     QUIRKS: ClassVar[Sequence[Quirk]] = ()
     # A small case in which every axis matters, for the sweeps that vary something else.
     TYPICAL: ClassVar[Pins]
+    # Shapes large enough for a port's optimised path, which may get anything wrong anew.
+    LARGE: ClassVar[Sequence[Pins]]
 
     def __init__(self, name: str, **row: Unpack[Row]) -> None:
         self.signature, self._row = signature(name), row
@@ -129,8 +131,12 @@ class Family(ABC):
             output_size=self.output_size,
             valid=self.valid,
             invalid=self._invalid if self.RULES else None,
-            sweeps=_Deferred(chain(self._shared_sweeps(), self.sweeps())),
-            invalid_sweeps=[*grid(rule=self.RULES, seed=range(3))],
+            sweeps=_Deferred(chain(self._shared_sweeps(), self._large_sweeps(), self.sweeps())),
+            invalid_sweeps=[
+                {**shape, **pins}
+                for shape in ({}, *self.LARGE)
+                for pins in grid(rule=self.RULES, seed=range(3))
+            ],
             rule=self._row.get("tolerance", Rule()),
             quirks=[*self.QUIRKS, *self._row.get("quirks", ())],
             regions=self._regions,
@@ -197,7 +203,7 @@ class Family(ABC):
     def sweep(self, shapes: Iterable[Pins], **axes: Any) -> Iterator[Pins]:
         """Each of the shapes with every combination of the axes, and otherwise plain values."""
         plain = {"dtype": PreferredDtype(self._dtypes[self._data_type][0]), "values": "small"}
-        plain |= {"order": "shuffled", "special": "none"}
+        plain |= {"order": "shuffled", "special": "none", "spread": SPREADS[0]}
         return ({**plain, **shape, **pins} for shape in shapes for pins in grid(**axes))
 
     def _shared_sweeps(self) -> Iterator[Pins]:
@@ -211,6 +217,15 @@ class Family(ABC):
         indices = {name: d for name, d in self._dtypes.items() if name != self._data_type}
         distinct = {name: _distinct(options) for name, options in self._options.items()}
         yield from self.sweep(typical, **indices, **distinct)
+
+    def _large_sweeps(self) -> Iterator[Pins]:
+        dtypes, first = self._dtypes[self._data_type], self.LARGE[:1]
+        yield from self.sweep(self.LARGE, dtype=dtypes, values=("ordinary", "adjacent"))
+        yield from self.sweep(first, dtype=dtypes, values="narrow limit")
+        yield from self.sweep(first, values="ordinary", special=SPECIALS, spread=SPREADS)
+        yield from self.sweep(self.LARGE, layout=VIEWS)
+        # Here every other choice is random.
+        yield from ({**shape, "seed": seed} for shape in self.LARGE for seed in range(12))
 
     def _invalid(self, draw: Draw) -> Case:
         return self.breaking(draw.pick("rule", self.RULES), draw)

@@ -79,6 +79,7 @@ class _Gather(Family):
         ),
     )
     TYPICAL = _sized(5, outer=(2,), inner=(3,), index=(6,))
+    LARGE = (_sized(1031, index=(4099,)), _sized(67, outer=(3,), inner=(33,), index=(131,)))
 
     def valid(self, draw: Draw) -> Case:
         return self._case(draw, Lengths(draw))

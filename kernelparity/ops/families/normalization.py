@@ -25,6 +25,7 @@ ROW_SHAPES = [
         (1031, 1027),
     ]
 ]
+LARGE_ROWS = (shaped_rows(3, 4099), shaped_rows(67, 131))
 
 
 def row_regions(tensor: Array) -> Regions:
@@ -40,6 +41,7 @@ class _Normalization(Family):
     STYLES = (*TAME, "offset", "offset", "halves", "halves")
     RULES = ("a scalar input",)
     TYPICAL = shaped_rows(5, 7)
+    LARGE = LARGE_ROWS
 
     def valid(self, draw: Draw) -> Case:
         return Case(self.tensors(draw, Lengths(draw).rows()), self.attrs(draw))

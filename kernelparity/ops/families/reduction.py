@@ -42,6 +42,7 @@ class _Reduction(Family):
     STYLES = TAME
     RULES = (_OUT_OF_RANGE, _REPEATED)
     TYPICAL = _over((4, 5, 3), 1)
+    LARGE = (_over((3, 4099), 1), _over((67, 131), 0))
 
     def valid(self, draw: Draw) -> Case:
         shape = Lengths(draw).shape()

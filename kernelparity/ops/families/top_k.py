@@ -14,7 +14,7 @@ from kernelparity.core.regions import Regions, ladder
 from kernelparity.generation.draw import Draw, Pins, PreferredDtype
 from kernelparity.generation.shapes import BLOCK_SIDES, LONG, Lengths, shaped_rows
 from kernelparity.ops.families.family import Family, Row, halves
-from kernelparity.ops.families.normalization import ROW_SHAPES, row_regions
+from kernelparity.ops.families.normalization import LARGE_ROWS, ROW_SHAPES, row_regions
 from kernelparity.ops.record import Op, Quirk
 
 _BAD_K, _LISTED_K, _SCALAR = "k out of range", "a k that is no scalar", "a scalar input"
@@ -40,6 +40,7 @@ class _TopK(Family):
         ),
     )
     TYPICAL: ClassVar[Pins] = {**shaped_rows(4, 9), "k": 6}
+    LARGE = LARGE_ROWS
 
     def valid(self, draw: Draw) -> Case:
         shape = Lengths(draw).rows()

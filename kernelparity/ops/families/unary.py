@@ -17,6 +17,7 @@ from kernelparity.ops.record import Op
 class _Unary(Family):
     INPUTS = (None,)
     TYPICAL = shaped(5, 7)
+    LARGE = (shaped(67, 131),)
 
     def valid(self, draw: Draw) -> Case:
         return Case(self.tensors(draw, Lengths(draw).shape()), self.attrs(draw))
