@@ -38,6 +38,7 @@ def accumulated(
     scaled: bool = False,
     inputs: Collection[str] | None = None,
     magnitude: Callable[[Case], Any] | None = None,
+    in_float32: bool = False,
 ) -> Rule:
     """Each float is a sum of at most `terms` terms, each an input or a product of inputs.
 
@@ -45,8 +46,9 @@ def accumulated(
     never be exact. `inputs` names those that are summed, if other float inputs only steer the op.
     The sum of the terms' magnitudes is normally the op's own answer on the inputs' magnitudes.
     Where that is untrue, as for FFT, `magnitude` works it out from a case of those magnitudes.
+    `in_float32` is for an op whose sums of float16 or bfloat16 TensorFlow keeps in float32.
     """
-    tolerance = _Accumulated(terms, scaled or magnitude is not None, inputs, magnitude)
+    tolerance = _Accumulated(terms, scaled or magnitude is not None, inputs, magnitude, in_float32)
     return Rule([ACCUMULATION, SUBNORMALS, UNJUDGED], tolerances=[tolerance])
 
 
@@ -74,6 +76,7 @@ class _Accumulated(Tolerance):
     scaled: bool
     inputs: Collection[str] | None
     magnitude: Callable[[Case], Any] | None
+    in_float32: bool
 
     def bands(self, selection: Selection) -> Iterator[Band]:
         sums = selection.questions.once(self._ask, selection.output)
@@ -162,6 +165,9 @@ class _Bounds:
         # Roundings of the port, and of the oracle's wider answer, relative to the magnitude.
         self._wide_error = (self._count + _FURTHER_ROUNDINGS) * unit_roundoff(wide)
         self._error = (self._count + _FURTHER_ROUNDINGS) * unit_roundoff(selection.dtype)
+        if rule.in_float32 and limits.bits < 32:
+            self._error = _FURTHER_ROUNDINGS * unit_roundoff(selection.dtype)
+            self._error += (self._count + _FURTHER_ROUNDINGS) * unit_roundoff(np.dtype("float32"))
         self._error += self._wide_error
         # Each product and each addition that underflows loses less than `least`.
         least = float(limits.tiny if is_flushed(selection.dtype) else limits.smallest_subnormal)

@@ -2,7 +2,7 @@
 
 | Family | Labels |
 |---|---|
-| `dtype` | `float32 x`, for an input or a dtype attribute |
+| `dtype` | `float32 x`, for an input or a dtype attribute, and `unsigned x` and other `_KINDS` |
 | `flags` | `keep_dims`, `keep_dims off` |
 | `attributes` | `padding SAME`, `batch_dims below 0`, `batch_dims 0`, `strides above 1` |
 | `values` | `NaN in x`, `a negative number in axis`, and the others of `_classes` |
@@ -18,11 +18,28 @@ from typing import Any, get_args
 import numpy as np
 
 from kernelparity.core.cases import Array, Case, dtype_name, string_lengths
-from kernelparity.core.dtypes import float_info, is_inexact, numpy_dtype
+from kernelparity.core.dtypes import (
+    COMPLEX,
+    FLOATS,
+    INTEGERS,
+    SIGNED,
+    UNSIGNED,
+    float_info,
+    is_inexact,
+    numpy_dtype,
+)
 from kernelparity.core.regions import Regions, dtype_regions, one_of, shape_regions
 from kernelparity.ops.record import Op
 from kernelparity.ops.signatures import has_signature, signature
 
+_KINDS = {
+    "floating-point": FLOATS,
+    "half-precision": ("float16", "bfloat16"),
+    "integer": INTEGERS,
+    "signed integer": SIGNED,
+    "unsigned": UNSIGNED,
+    "complex": COMPLEX,
+}
 _INDEX_DTYPES = {"int16", "int32", "int64"}
 _INDEX_CLASSES = ("zero", "a negative number")
 # Past 2^24 a float32 cannot hold every integer, and past 2^53 a float64 cannot.
@@ -39,8 +56,18 @@ def default_regions(op: Op, case: Case) -> Regions:
     regions = shape_regions(largest, top=16)
     for name, dtypes in op.inputs.items():
         if len(dtypes) > 1 and not name.endswith("[]"):
-            regions |= dtype_regions(name, case[name], dtypes)
+            regions |= dtype_and_kind_regions(name, case[name], dtypes)
     return regions | attribute_regions(op.name, op.attrs, case) | value_regions(op.inputs, case)
+
+
+def dtype_and_kind_regions(name: str, tensor: Array, dtypes: Sequence[str]) -> Regions:
+    """With each kind that has several of the dtypes but not all, since a fault often spans one."""
+    kinds = {
+        f"dtype: {kind} {name}": dtype_name(tensor.dtype) in members
+        for kind, members in _KINDS.items()
+        if 1 < len({*members} & {*dtypes}) < len(dtypes)
+    }
+    return kinds | dtype_regions(name, tensor, dtypes)
 
 
 def attribute_regions(op: str, kinds: Mapping[str, Any], case: Case) -> Regions:

@@ -12,6 +12,7 @@ from kernelparity.triage.symptoms import Symptom
 
 # A batch's failures must be less likely than this to share a region by chance.
 _CHANCE = 0.05
+_FEWEST_FAILURES = 5  # to show that a region decides
 
 
 def unchecked_rules(symptom: Symptom, regions: Iterable[str]) -> RegionSet:
@@ -26,7 +27,7 @@ def by_experiment(
     batch: Evidence,
     order: Sequence[str],
 ) -> RegionSet:
-    """From variants of the failing `rows`. The batch only decides between regions that do alike."""
+    """From variants of the failing `rows`. The batch decides only what they leave open."""
     shared = frozenset.intersection(*(row.names for row in rows))
     names = sorted(shared - {PLAIN_LAYOUT}, key=order.index, reverse=True)
     sizes = {m: [case.sizes[m] for case in experiments.failing] for m in rows[0].sizes}
@@ -40,7 +41,21 @@ def by_experiment(
         inside, unbounded = batch.count(kept), batch.count(kept - {bound.name for bound in upper})
         if inside.failed >= inside.passed and inside.failed == unbounded.failed:
             break
+    kept = _with_a_region_that_decides(kept, names, experiments, batch)
     return _with_thresholds(kept, [bound for bound in bounds if bound.name in kept], experiments)
+
+
+def _with_a_region_that_decides(
+    kept: RegionSet, names: Sequence[str], experiments: Evidence, batch: Evidence
+) -> RegionSet:
+    """No valid variant may leave a region. The batch may yet fail throughout it, and only there."""
+    failed, passed = batch.count(kept)
+    for region in names if _FEWEST_FAILURES <= failed < passed else ():
+        keeps_variants = experiments.count(kept | {region}).failed == experiments.count(kept).failed
+        inside = batch.count(kept | {region})
+        if keeps_variants and inside.failed == failed and inside.failed > inside.passed:
+            return kept | {region}
+    return kept
 
 
 def by_counting(

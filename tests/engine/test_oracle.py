@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kernelparity.core.capabilities import Capabilities
-from kernelparity.core.cases import Case
+from kernelparity.core.cases import Case, Outcome
 from kernelparity.core.dtypes import numpy_dtype
 from kernelparity.ops.registry import BUILT_IN_OPS, CATALOG_OPS, DEEP_OPS, find_op
 from kernelparity.reports.storage import load
@@ -85,3 +85,17 @@ def test_a_case_that_aborts_tensorflow_costs_only_that_case(tmp_path):
     kernelparity(tmp_path, "check", "reference", *options)
     (result,) = load(tmp_path / "kernelparity-report").results
     assert (result.unjudged, result.compared, result.mismatched) == (1, 8, 0)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "within", "beyond"), [("float16", 4100, 4104), ("bfloat16", 4128, 4160)]
+)
+def test_a_product_of_halves_is_summed_in_float32(worker, dtype, within, beyond):
+    """The bound is two roundings of the result, and 4,098 in float32: 5.0 and 33.0."""
+    op, row = find_op("MatMul"), np.ones((1, 4096), numpy_dtype(dtype))
+    case = Case({"a": row, "b": row.T}, op.attrs)
+    expected = worker.oracle.answer(op, case, 1)
+    assert expected.outputs[0].item() == 4096
+    compare = worker.oracle.comparator(op, "portable", Capabilities())
+    answers = (Outcome("ok", (np.full((1, 1), total, row.dtype),)) for total in (within, beyond))
+    assert [compare(case, expected, answer).kind for answer in answers] == [None, "value"]

@@ -1,8 +1,18 @@
-"""Correct and faulty NumPy ports of the catalog's ops, one file a family. They are the third batch.
+"""Correct and faulty NumPy ports of the catalog's ops, one file a family, and `large_paths`.
 
-They were written from the reference kernels alone, without sight of the generators or the
+The families' are the third batch. They were written without sight of the generators or the
 tolerances, so their first-try score estimates both missed faults and false alarms.
 """
 
 # ruff: noqa: F401 (a module registers its ports when it is imported)
-from . import binary, contraction, convolution, gather, normalization, reduction, top_k, unary
+from . import (
+    binary,
+    contraction,
+    convolution,
+    gather,
+    large_paths,
+    normalization,
+    reduction,
+    top_k,
+    unary,
+)

@@ -78,6 +78,8 @@ class _Contraction(Family):
         yield from self.sweep((_sized(*sizes) for sizes in few), **either)
         yield from self.sweep([_sized(5, 301, 9)], dtype=self.inputs["a"])
         yield from self.sweep([_sized(2, 1000, 2)], values=("ordinary", "positive", "offset"))
+        # A sum that is kept in too narrow a type stops growing.
+        yield from self.sweep([_sized(1, 20_011, 1)], dtype=self.inputs["a"], values="positive")
         large = [*stretched((2, 3, 2), [1025, 4099, 70_003]), (129, 257, 131), (1031, 3, 1027)]
         yield from self.sweep(_sized(*sizes) for sizes in large)
 
@@ -114,5 +116,5 @@ def contraction(name: str, **row: Unpack[Row]) -> Op:
 
 
 OPS = [
-    contraction("MatMul", tolerance=accumulated(_inner_length)),
+    contraction("MatMul", tolerance=accumulated(_inner_length, in_float32=True)),
 ]

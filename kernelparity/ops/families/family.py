@@ -13,11 +13,11 @@ from kernelparity.comparison.rule import Rule
 from kernelparity.core.cases import VIEWS, Array, Case
 from kernelparity.core.dtypes import numpy_dtype
 from kernelparity.core.errors import CannotRun
-from kernelparity.core.regions import INVALID, Regions, Rows, dtype_regions
+from kernelparity.core.regions import INVALID, Regions, Rows
 from kernelparity.generation.draw import PLACES, Draw, Pins, PreferredDtype, grid
 from kernelparity.generation.shapes import Shape
 from kernelparity.generation.values import ALL_STYLES, SPECIALS, SPREADS, VARIED, values
-from kernelparity.ops.features import attribute_regions, value_regions
+from kernelparity.ops.features import attribute_regions, dtype_and_kind_regions, value_regions
 from kernelparity.ops.record import Op, Quirk
 from kernelparity.ops.signatures import Attribute, signature
 
@@ -235,7 +235,7 @@ class Family(ABC):
         first_of_type = {arg.type: arg.name for arg in reversed(self.signature.inputs)}
         for name in reversed(first_of_type.values()):
             if len(self.inputs[name]) > 1:
-                regions |= dtype_regions(name, case[name], self.inputs[name])
+                regions |= dtype_and_kind_regions(name, case[name], self.inputs[name])
         regions |= attribute_regions(self.signature.name, self._kinds, case)
         if not self.rows():
             regions |= value_regions(self.inputs, case)
