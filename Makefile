@@ -14,7 +14,8 @@ report: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/python .ci/system_packages.py adapter tests
-	$(MAKE) --no-print-directory node_modules/.package-lock.json $(ACTIONLINT)
+	$(MAKE) --no-print-directory node_modules/.package-lock.json .venv/jax $(ACTIONLINT)
+	$(BIN)/python -m compileall -q kernelparity gpu_wgpu oracle reference reports benchmarks
 	$(BIN)/pytest -n auto --dist loadfile --kernelparity-out kernelparity-report
 
 lint: $(INSTALLED)
@@ -45,6 +46,10 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund
+
+# For examples/jax_port.py. It stands apart, or TensorFlow would import it at every start.
+.venv/jax:
+	$(BIN)/pip install --quiet --no-deps --target $@ jax==0.10.2 jaxlib==0.10.2 scipy==1.17.1
 
 .venv/actionlint/bin/actionlint:
 	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/actionlint \

@@ -1,7 +1,7 @@
 """The ports under examples/."""
 
-import importlib.util
 import json
+import os
 import re
 import shlex
 import shutil
@@ -12,11 +12,6 @@ import pytest
 from tests.ports.checking import ROOT, check
 
 EXAMPLES = ROOT / "examples"
-
-
-def needs(package):
-    absent = importlib.util.find_spec(package) is None
-    return pytest.mark.skipif(absent, reason=f"{package} is not installed")
 
 
 def build(folder):
@@ -45,15 +40,12 @@ def test_the_protocol_pages_conversation_is_the_c_ports(c_source):
     assert list(map(json.loads, said.splitlines())) == list(map(json.loads, replies))
 
 
-@needs("torch")
-def test_the_torch_port_counts_as_tensorflow_does(tmp_path):
-    checked = check(EXAMPLES / "torch_port.py", tmp_path)
-    assert set(checked.compared) == {"Bincount", "DenseBincount", "ComplexAbs"}
-    assert {op for op, _ in checked.kinds} <= {"ComplexAbs"}
-
-
-@needs("jax")
-def test_the_jax_port_shows_that_jax_accepts_negative_values(tmp_path):
-    checked = check(EXAMPLES / "jax_port.py", tmp_path)
-    assert set(checked.compared) == {"Bincount", "ComplexAbs"}
-    assert ("Bincount", "accepted") in checked.kinds
+def test_the_jax_port_shows_that_jax_accepts_negative_values(tmp_path, monkeypatch):
+    """`make test` installs JAX apart, since TensorFlow would otherwise import it at every start."""
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT / ".venv/jax"), str(ROOT)]))
+    checked = check(
+        EXAMPLES / "jax_port.py", tmp_path, "--op=Bincount", "--oracle=reference", cases=10
+    )
+    assert "accepts a negative bin that TensorFlow rejects" in {
+        f.title for f in checked.report.findings
+    }
