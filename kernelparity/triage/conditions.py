@@ -12,7 +12,7 @@ from kernelparity.triage.symptoms import Symptom
 
 # A batch's failures must be less likely than this to share a region by chance.
 _CHANCE = 0.05
-_FEWEST_FAILURES = 5  # to show that a region decides
+_FEWEST_FAILURES, _FAR_MORE = 5, 1.5  # to show that a region matters
 
 
 def unchecked_rules(symptom: Symptom, regions: Iterable[str]) -> RegionSet:
@@ -41,21 +41,32 @@ def by_experiment(
         inside, unbounded = batch.count(kept), batch.count(kept - {bound.name for bound in upper})
         if inside.failed >= inside.passed and inside.failed == unbounded.failed:
             break
-    kept = _with_a_region_that_decides(kept, names, experiments, batch)
+    kept = _narrowed_by_batch(symptom, kept, names, experiments, batch)
     return _with_thresholds(kept, [bound for bound in bounds if bound.name in kept], experiments)
 
 
-def _with_a_region_that_decides(
-    kept: RegionSet, names: Sequence[str], experiments: Evidence, batch: Evidence
+def _narrowed_by_batch(
+    symptom: Symptom, kept: RegionSet, names: Sequence[str], experiments: Evidence, batch: Evidence
 ) -> RegionSet:
-    """No valid variant may leave a region. The batch may yet fail throughout it, and only there."""
-    failed, passed = batch.count(kept)
-    for region in names if _FEWEST_FAILURES <= failed < passed else ():
-        keeps_variants = experiments.count(kept | {region}).failed == experiments.count(kept).failed
-        inside = batch.count(kept | {region})
-        if keeps_variants and inside.failed == failed and inside.failed > inside.passed:
-            return kept | {region}
-    return kept
+    """Where most of the batch passes under `kept`, add a region in which far more of it fails.
+
+    Either that region holds every failure, or some variant passed outside it. Failures outside are
+    then looked into by themselves, since refusals and crashes often have several causes. Wrong
+    values are not split that way: one fault of rounding fails at any rate from region to region.
+    """
+    whole, tried = batch.count(kept), experiments.count(kept)
+
+    def decides(region: str) -> bool:
+        inside, tried_inside = batch.count(kept | {region}), experiments.count(kept | {region})
+        if (inside.failed, tried_inside.failed) == (whole.failed, tried.failed):
+            return inside.failed > inside.passed
+        is_needed = symptom.kind != "value" and tried_inside.passed < tried.passed
+        return is_needed and inside.rate > _FAR_MORE * whole.rate
+
+    if not _FEWEST_FAILURES <= whole.failed < whole.passed:
+        return kept
+    narrower = [kept | {region} for region in names if decides(region)]
+    return max(narrower, key=lambda regions: _fit(batch, regions), default=kept)
 
 
 def by_counting(

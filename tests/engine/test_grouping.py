@@ -61,3 +61,17 @@ def test_wrong_values_in_one_dtype_do_not_blur_two_crashes(check):
 def test_what_a_few_failures_share_by_chance_is_no_condition(check, seed):
     (finding,) = check(EMPTY_WEIGHTS, "DenseBincount", cases=550, seed=seed).findings
     assert finding.conditions == [["weights: empty weights of rank 2"]]
+
+
+THREE_REFUSALS = """
+def bincount(arr, size, weights):
+    bins = reference.bincount(arr, size, weights)
+    if arr.ndim not in (1, 2) or (weights.ndim and len(weights) and weights.shape != arr.shape):
+        raise ValueError
+    return bins
+"""
+
+
+def test_a_refusal_that_follows_no_region_does_not_swallow_two_that_do(check):
+    titles = " ".join(finding.title for finding in check(THREE_REFUSALS, "Bincount").findings)
+    assert ("rank 0" in titles, "rank 3 or more" in titles) == (True, True)
