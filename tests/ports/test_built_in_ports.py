@@ -1,5 +1,7 @@
 """Each built-in port, checked for real. The faults named here are listed in docs/findings.md."""
 
+from itertools import product
+
 import numpy as np
 import psutil
 import pytest
@@ -27,7 +29,23 @@ FAULTS = {
     "tfjs-webgpu": {("Bincount", "value"), ("DenseBincount", "crashed"), (ABS, "value")},
     "xla": {("Bincount", "shape"), ("Bincount", "accepted"), (ABS, "value")},
 }
-CORRECT = {"tfjs-cpu": {"Bincount", ABS}, "tfjs-webgl": {"Bincount"}}
+# The other kinds of finding that those faults can give. Any more would be a false alarm.
+IN_SHARED_KERNELS = {
+    (HASH, "value"),
+    *product(["DenseBincount"], ["accepted", "rejected"]),
+    *product([RANGE], ["accepted", "crashed", "value", "shape"]),
+}
+RARER_FAULTS = {
+    "tfjs-cpu": IN_SHARED_KERNELS,
+    "tfjs-wasm": {
+        (HASH, "value"),
+        *product(["DenseBincount"], ["accepted", "malformed"]),
+        *product(["Bincount"], ["crashed", "mutated", "timeout"]),  # from its spoilt heap
+    },
+    "tfjs-webgl": IN_SHARED_KERNELS,
+    "tfjs-webgpu": set(product(BINCOUNTS, ["accepted", "crashed", "value"])),
+    "xla": set(product(BINCOUNTS, ["accepted", "rejected", "shape", "value"])),
+}
 VERSIONS = {
     "tfjs-cpu": {"@tensorflow/tfjs-backend-cpu", "node"},
     "tfjs-wasm": {"@tensorflow/tfjs-backend-wasm", "node"},
@@ -43,8 +61,7 @@ def test_a_check_finds_the_common_faults_and_reproduces_them(backend, tmp_path):
     assert checked.exit_code == 1
     assert set(checked.compared) == OPS[backend]
     assert min(checked.compared.values()) >= 50
-    assert checked.kinds >= FAULTS[backend]
-    assert not {op for op, _ in checked.kinds} & CORRECT.get(backend, set())
+    assert FAULTS[backend] <= checked.kinds <= FAULTS[backend] | RARER_FAULTS[backend]
 
     identity = checked.report.backends[backend]
     assert identity.name.endswith(backend)
