@@ -37,6 +37,7 @@ async function main() {
     throw new Error(`Cannot judge ${path}: ${error.message}. Export it again.`);
   }
   Object.entries(tallies).forEach(show);
+  if (!Object.keys(tallies).length) throw new Error("Nothing was compared. The file is empty.");
   for (const [op, { valid, answered }] of Object.entries(tallies)) {
     if (!answered || answered < valid / 4) {
       throw new Error(`${op} was not checked. Export only ops and dtypes that the port has.`);

@@ -119,8 +119,8 @@ def test_a_missing_file_is_named(tmp_path):
     assert "Cannot judge" in done.stderr
 
 
-def test_compression_a_mark_and_crlf_change_nothing(exported, tmp_path):
-    resaved = b"\xef\xbb\xbf" + exported.read_bytes().replace(b"\n", b"\r\n")
+def test_compression_a_mark_and_crlf_change_nothing(of_two_ops, tmp_path):
+    resaved = b"\xef\xbb\xbf" + of_two_ops.read_bytes().replace(b"\n", b"\r\n")
     (tmp_path / "vectors.jsonl.gz").write_bytes(gzip.compress(resaved, 1))
     done = node(tmp_path / "vectors.jsonl.gz")
-    assert (done.returncode, done.stdout) == (0, node(exported).stdout)
+    assert (done.returncode, done.stdout) == (0, node(of_two_ops).stdout)

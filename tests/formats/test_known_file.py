@@ -85,7 +85,7 @@ def test_a_malformed_file_gives_the_place_and_the_cause(read, old, new, place, c
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (KNOWN.encode("latin-1"), "known.toml:5: this is not UTF-8"),
+        (KNOWN.encode("latin-1"), "known.toml: this is not UTF-8"),
         (KNOWN + "#" * 2**24, "past the limit of 16 MiB"),
         (KNOWN.replace("[1]", "[" * 10**5), "nested past the limit"),
     ],

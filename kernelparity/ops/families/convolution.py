@@ -231,7 +231,7 @@ class _Convolution(Family):
         yield from self.sweep(windows, padding=_PADDINGS)
         # The layers of common networks, for which ports have kernels of their own.
         layers = [
-            {**_sized(1, 8, 8, *channels), **_layer(filter, stride, dilation)}
+            {**_sized(1, 8, 8, *channels), **_layer(filter, stride, dilation), "elements": 2**14}
             for channels in [(3, 16), (32, 32)]
             for filter in (1, 3, 5, 7)
             for stride, dilation in [(1, 1), (2, 1), (1, 2)]
