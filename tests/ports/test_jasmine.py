@@ -9,6 +9,7 @@ import pytest
 from kernelparity import reference
 from kernelparity.core.cases import Case, function_name, string_array
 from kernelparity.core.encoding import encode_case, encode_tensor
+from kernelparity.core.notation import format_call
 from kernelparity.reports.jasmine import jasmine_test
 from tests.ports.checking import jasmine_failures
 from tests.reports import samples
@@ -144,7 +145,7 @@ def test_earlier_calls_come_first(tmp_path):
         const real = tf; let n = 0;
         globalThis.tf = {...real, bincount: (...all) => real.tile(real.bincount(...all), [++n])};
     """
-    finding = saved(expecting(op, case, answer(op, case), earlier=["a call"]))
+    finding = saved(expecting(op, case, answer(op, case), earlier=[format_call(op, case)]))
     calls = {"earlier": [encode_case(op, case)]}
     assert failures([finding], tmp_path, **calls) == [[]]
     assert failures([finding], tmp_path, prelude=wrong_from_the_second_call, **calls) != [[]]
