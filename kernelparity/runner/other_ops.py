@@ -67,8 +67,10 @@ def _with_tensors_of(like: Case, own: Case, harness: Harness) -> Case:
     """Input by input: the tensor itself if its dtype is allowed, and else only its shape."""
     changes = {}
     for (name, mine), (_, theirs) in zip(own.tensors(), like.tensors(), strict=False):
-        is_allowed = dtype_name(theirs.dtype) in harness.op.dtypes_of(name)
-        changes[name] = theirs if is_allowed or not mine.size else np.resize(mine, theirs.shape)
+        if dtype_name(theirs.dtype) in harness.op.dtypes_of(name):
+            changes[name] = theirs
+        elif mine.size:
+            changes[name] = np.resize(mine, theirs.shape)
     changed = own.having(**changes)
     # Inputs that TensorFlow ties to one dtype must still share it.
     for group in harness.op.tied_inputs:
