@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from kernelparity.core import floats
 from kernelparity.core.cases import Array, Case, dtype_name, string_array
 from kernelparity.core.dtypes import is_float
 from kernelparity.generation.choices import GeneratedCase
@@ -227,8 +228,7 @@ class _Shrinker:
 
     def _parts(self, name: str) -> Array:
         """The tensor flat, with a complex number as its two floats."""
-        flat = dict(self.best.tensors())[name].ravel()
-        return flat.view(flat.real.dtype) if flat.dtype.kind == "c" else flat
+        return floats.parts(dict(self.best.tensors())[name])
 
     def _set(self, name: str, parts: Array) -> bool:
         def rebuild(tensor: Array) -> Array:

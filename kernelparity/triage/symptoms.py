@@ -10,7 +10,7 @@ import numpy as np
 from kernelparity.comparison.comparator import Verdict
 from kernelparity.core.cases import SEVERITY_OF_KIND, Array, Kind, Outcome, Severity, fingerprint
 from kernelparity.core.dtypes import float_info, is_inexact
-from kernelparity.core.floats import ordinal, ulp_distance
+from kernelparity.core.floats import ordinal, parts, ulp_distance
 from kernelparity.core.records import LEVEL_TOLERANCE, digest_of
 
 AT_EXIT = "at exit"
@@ -65,11 +65,7 @@ def _wrong_elements(
     for deviation in verdict.deviations if verdict.kind == "value" else ():
         if (at := deviation.at[deviation.wrong]).size:
             want, got = (side.outputs[deviation.output].ravel() for side in (expected, actual))
-            yield at, _parts(want[at]), _parts(got[at])
-
-
-def _parts(values: Array) -> Array:
-    return values.view(values.real.dtype) if values.dtype.kind == "c" else values
+            yield at, parts(want[at]), parts(got[at])
 
 
 @np.errstate(all="ignore")
@@ -92,7 +88,7 @@ def failure_digest(
         # worst error counts. It may double.
         worst = max(int(ulp_distance(_plain(w), _plain(g)).max()) for _, w, g in wrong)
         return digest_of((symptom, severity), round(LEVEL_TOLERANCE * math.log2(worst or 1)))
-    values = [got for *_, got in wrong] or [_parts(output.ravel()) for output in actual.outputs]
+    values = [got for *_, got in wrong] or [parts(output) for output in actual.outputs]
     exact = (
         symptom,
         actual.mutated,

@@ -13,6 +13,7 @@ import numpy as np
 
 from kernelparity.core.cases import LAYOUTS, Array, Case, string_array
 from kernelparity.core.dtypes import is_inexact, numpy_dtype
+from kernelparity.core.floats import parts
 from kernelparity.ops.record import Op
 
 # Tensors by name, each with one of its axes.
@@ -169,6 +170,6 @@ def _edited(edit: Callable[[bytes], bytes], strings: Array) -> Array:
 def _changed(tensor: Array, part: slice, change: Callable[[Array], Array]) -> Array:
     """A complex number counts as its two floats."""
     changed = tensor.flatten()
-    elements = changed.view(changed.real.dtype) if changed.dtype.kind == "c" else changed
+    elements = parts(changed)
     elements[part] = change(elements[part])
     return changed.reshape(tensor.shape)
