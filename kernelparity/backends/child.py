@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, NamedTuple, cast
 
-from kernelparity.backends.family import Family
+from kernelparity.backends.process_tree import ProcessTree
 from kernelparity.backends.spawning import spawner
 from kernelparity.core.cases import Status
 from kernelparity.protocol.framing import Framing, Pieces
@@ -59,7 +59,7 @@ class Child:
         self.last_step = 0.0
         self._log_tail = b""
         self._logged = 0
-        self._family = Family(self._process.pid, forks)
+        self._tree = ProcessTree(self._process.pid, forks)
         self._next_watch = time.monotonic() + _WATCH_SECONDS
 
     @property
@@ -69,7 +69,7 @@ class Child:
 
     def memory(self) -> int:
         """The resident bytes of the child and its descendants, added up."""
-        return self._family.resident_bytes()
+        return self._tree.resident_bytes()
 
     @property
     def is_behind(self) -> bool:
@@ -148,7 +148,7 @@ class Child:
         return bool(chunk)
 
     def _watch(self, most_bytes: int, answered: bool) -> None:
-        if self._family.uses_more_than(most_bytes):
+        if self._tree.uses_more_than(most_bytes):
             limit = f"{most_bytes / 2**30:.3g} GiB"
             raise ChildFailed("crashed", f"it was killed for using more than {limit} of memory")
         # A process that it started may hold the pipes open after its own death.
@@ -173,7 +173,7 @@ class Child:
         try:
             code = self._await_exit(seconds) if politely else None
         finally:
-            self._family.kill_descendants()
+            self._tree.kill_descendants()
             spawner.kill(self._process)
             for pipe in self._pipes:
                 pipe.close()

@@ -1,4 +1,4 @@
-"""Holding the ops that a backend says it has against those of the run."""
+"""Comparing the ops that a backend offers with those that the run asks for."""
 
 import difflib
 import re

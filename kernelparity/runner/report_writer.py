@@ -56,7 +56,7 @@ class ReportWriter:
     def _total(self, *, complete: bool) -> Bundle:
         total = merge([self._settled, *(bundle for _, bundle in sorted(self._open.items()))])
         run = replace(total.report.run, seconds=round(time.monotonic() - self._began, 1))
-        # A port of a few ops is not told of all the catalog's others.
+        # A catalog op that no backend has is left out of the report, unless it was named.
         present = {r.op for r in total.report.results if r.implemented or r.left_out}
         results = [r for r in total.report.results if r.op not in self._optional - present]
         report = replace(

@@ -1,4 +1,4 @@
-"""A fault's conditions: the fewest regions of its smallest case that part failure from success."""
+"""A fault's conditions: the fewest regions that tell its failing cases from passing ones."""
 
 from collections.abc import Iterable, Sequence
 

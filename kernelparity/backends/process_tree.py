@@ -13,7 +13,7 @@ _CENSUS_SECONDS = 1.0  # finding descendants means reading every process's entry
 _REST_FACTOR = 20
 
 
-class Family:
+class ProcessTree:
     """A child that `forks` does its work in a fork, whose resident memory includes the parent's."""
 
     def __init__(self, pid: int, forks: bool) -> None:
