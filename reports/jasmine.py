@@ -24,7 +24,9 @@ const saved = await new Response(
 
 # What the adapter does to each backend before any call.
 _SET_UP = {
-    "tfjs-wasm": "spyOn(tf.backend(), 'write').and.callFake(writeOverJunk(tf.backend()));",
+    "tfjs-wasm": "const {wasm} = tf.backend();\n"
+    "const heap = guardedHeap(wasm);\n"
+    "for (const name of ['_malloc', '_free']) spyOn(wasm, name).and.callFake(heap[name]);",
     "tfjs-webgl": "tf.env().set('WEBGL_CPU_FORWARD', false);",
     "tfjs-webgpu": "tf.env().set('WEBGPU_CPU_FORWARD', false);",
 }
@@ -79,6 +81,8 @@ def _steps(finding: Finding, call: Call, case: Case | None) -> Iterator[str]:
         yield from _answer_checks(finding, call)
     if finding.kind == "mutated":
         yield "expect(held()).toEqual(before);"
+    if finding.kind == "mutated" and finding.backend == "tfjs-wasm":
+        yield "expect(heap.hasOverflowed()).toBe(false);"
 
 
 def _earlier_calls(finding: Finding) -> Iterator[str]:

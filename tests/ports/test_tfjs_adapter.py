@@ -227,3 +227,25 @@ def test_a_browser_that_cannot_read_the_page_says_so(tmp_path, monkeypatch):
     monkeypatch.setenv("CHROME_BIN", str(browser))
     with pytest.raises(CannotRun, match="could not load"), started("webgl") as port:
         port.call("Bincount", counting([0]), 2)
+
+
+def test_a_write_past_the_end_of_a_wasm_tensor_shows_in_the_call_that_makes_it():
+    # The kernel of Select moves four bytes for each element, whatever the dtype.
+    def selecting(dtype):
+        return Case({"condition": np.ones(1, bool), "x": np.ones(1, dtype), "y": np.ones(1, dtype)})
+
+    with started("wasm") as port:
+        assert port.call("Select", selecting(np.float32), 1).mutated == ()
+        overflowed = port.call("Select", selecting(bool), 1)
+    assert overflowed.mutated == ("memory past the end of a tensor",)
+
+
+def test_a_gpu_error_does_not_fall_to_the_next_call():
+    def summing(values, axes):
+        return Case({"input": values, "axis": np.int32(axes)}, {"keep_dims": False})
+
+    # The first call makes an invalid pipeline, and throws before its commands are sent.
+    with started("webgpu") as port:
+        assert port.call("Sum", summing(np.zeros((1, 0, 1), INT32), [1]), 1).status == "crashed"
+        assert port.call("Sum", summing(np.float32([0]), [0, 0]), 1).status == "crashed"
+        assert port.call("Sum", summing(np.float32([1, 2]), [0]), 1).status == "ok"

@@ -5,6 +5,7 @@ const {gpuOf} = require('./gpu.cjs');
 const {Malformed, encodeTensor, isIntact} = require('./tensors.cjs');
 
 const NEEDS_CONVERTER = 'run: npm install @tensorflow/tfjs-converter';
+const PAST_THE_END = 'memory past the end of a tensor';
 
 const mapValues = (object, change) =>
     Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
@@ -56,13 +57,22 @@ async function startAdapter(tf, backend, offers, prelude) {
   await selectBackend(tf, backend);
   const gpu = gpuOf(tf, backend);
   const evaluate = (source) => new Function('tf', `${prelude}\nreturn ${source};`)(tf);
-  const {argumentsOf, elementsOf, modelOf, only, writeOverJunk} =
-      evaluate('{argumentsOf, elementsOf, modelOf, only, writeOverJunk}');
+  const {argumentsOf, elementsOf, guardedHeap, modelOf, only} =
+      evaluate('{argumentsOf, elementsOf, guardedHeap, modelOf, only}');
   const {ops, lacking} = sortOffers(tf, backend, offers, modelOf);
   const calls = {};
 
-  const dirtyWasm = () => tf.backend().write = writeOverJunk(tf.backend());
-  if (backend === 'wasm') dirtyWasm();
+  /** Guards the heap for one call. The result ends that, and says whether it has overflowed. */
+  function guardWasm() {
+    const {wasm} = tf.backend();
+    const {hasOverflowed, ...guarded} = guardedHeap(wasm);
+    const {_malloc, _free} = wasm;
+    Object.assign(wasm, guarded);
+    return () => {
+      Object.assign(wasm, {_malloc, _free});
+      return hasOverflowed();
+    };
+  }
 
   /** A new instance of the WebAssembly module, and so a new heap. */
   async function renewWasm() {
@@ -71,7 +81,6 @@ async function startAdapter(tf, backend, offers, prelude) {
     tf.removeBackend(backend);
     tf.registerBackend(backend, factory);
     await selectBackend(tf, backend);
-    dirtyWasm();
   }
 
   async function run(request) {
@@ -99,9 +108,12 @@ async function startAdapter(tf, backend, offers, prelude) {
   async function answer(line) {
     const request = JSON.parse(line);
     const firstGpuError = gpu?.watch();
+    const hasOverflowed = backend === 'wasm' ? guardWasm() : null;
     tf.engine().startScope();
     const reply = await run(request).catch(replyTo);
-    tf.engine().endScope();
+    // Freeing the tensors of a heap that has overflowed could crash, and hide the cause.
+    if (hasOverflowed?.()) reply.mutated = [...reply.mutated ?? [], PAST_THE_END];
+    else tf.engine().endScope();
     // After a GPU error the values are whatever a pooled buffer held, and may look right.
     const message = await firstGpuError?.();
     return JSON.stringify({id: request.id, ...(message ? {status: 'crashed', message} : reply)});

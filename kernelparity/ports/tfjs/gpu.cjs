@@ -23,11 +23,17 @@ function webgl(tf) {
 }
 
 function webgpu(tf) {
-  const {device, adapterInfo} = tf.backend();
+  const backend = tf.backend();
+  const {device, adapterInfo} = backend;
   const {vendor, architecture, description} = device.adapterInfo ?? adapterInfo;
   let lost = null;
   device.lost.then(({message}) => lost = `WebGPU device lost: ${message}`);
   const firstError = async () => {
+    // A call that throws can leave commands behind, whose errors would fall to the next call.
+    if (backend.commandEncoder) {
+      backend.endComputePassEncoder();
+      backend.submitQueue();
+    }
     const errors = await Promise.all(WEBGPU_ERROR_KINDS.map(() => device.popErrorScope()));
     const error = errors.findLast(Boolean);
     return error ? `${error.constructor.name}: ${error.message}` : lost;

@@ -50,17 +50,34 @@ function only(condition, feature) {
 }
 
 /**
- * A `write` for the wasm backend. The memory of a new output holds whatever was there before, often
- * zeros. This makes it the same junk each time, so a kernel that leaves it unwritten always shows.
+ * A `_malloc` and a `_free` for the wasm module, which make faults of memory show in every call.
+ * A new block holds the same junk each time, in case a kernel leaves it unwritten. After it comes a
+ * margin, and `hasOverflowed` tells whether anything has written there.
  */
-function writeOverJunk(backend) {
-  const {write} = Object.getPrototypeOf(backend);
-  return (values, shape, dtype) => {
-    const size = tf.util.sizeFromShape(shape);
-    const isUnwritten = values == null && dtype !== 'string' && size > 0 && size < 2 ** 26;
-    const junk = isUnwritten ? new Uint8Array(8 * size).fill(0x4b) : values;
-    return write.call(backend, junk, shape, dtype);
-  };
+function guardedHeap(wasm) {
+  wasm._free(wasm._malloc(1));  // Each of the two replaces itself in its first call.
+  const {_malloc: allocate, _free: release} = wasm;
+  const blocks = new Map();
+  const isSpoilt = ({end, margin}) => margin.some((byte, at) => wasm.HEAPU8[end + at] !== byte);
+  let [allocations, freedSpoiltBlock] = [0, false];
+  function _malloc(size) {
+    if (!(size >= 0 && size < 2 ** 28)) return allocate(size);
+    // Each margin is different, or a kernel that copies too much would copy one onto another.
+    const margin = Uint8Array.from({length: 64}, (_, at) => 0x41 + at + allocations);
+    allocations++;
+    const start = allocate(size + margin.length) >>> 0;
+    if (!start) return start;
+    wasm.HEAPU8.fill(0x4b, start, start + size).set(margin, start + size);
+    blocks.set(start, {end: start + size, margin});
+    return start;
+  }
+  function _free(start) {
+    freedSpoiltBlock ||= blocks.has(start) && isSpoilt(blocks.get(start));
+    blocks.delete(start);
+    if (!freedSpoiltBlock) release(start);  // The allocator's own lists may be spoilt too.
+  }
+  const hasOverflowed = () => freedSpoiltBlock || [...blocks.values()].some(isSpoilt);
+  return {_malloc, _free, hasOverflowed};
 }
 
 /** The arguments of a request or of a saved case, by name. */
