@@ -77,7 +77,8 @@ class Backend:
         self._calls = self._most_work = 0
         self._posted = range(0)
         self._start_seconds = 0.0
-        self._has_hung = self._has_had_bfloat16 = self._is_importing = False
+        self._ops_that_hung: set[str] = set()
+        self._has_had_bfloat16 = self._is_importing = False
         self._small_calls = defaultdict[str, _SmallCalls](_SmallCalls)  # by op
         self._seconds_per_element = 0.0
 
@@ -196,7 +197,8 @@ class Backend:
                 raise ChildFailed("malformed", "it wrote to stdout before it had read the request")
             outcome = self._outcome(frame, self._calls)
         except ChildFailed as failure:
-            self._has_hung |= failure.status == "timeout"
+            if failure.status == "timeout":
+                self._ops_that_hung.add(op)
             outcome, sound = Outcome(failure.status, message=str(failure)), False
         else:
             # Otherwise most of the time may have been ours.
@@ -279,7 +281,9 @@ class Backend:
 
     def _deadline(self, op: str, work: int, patient: bool) -> float:
         base, own = self._timeout, self._small_calls[op]
-        if self._has_hung and not patient:
+        # A kernel may be slow for a large case alone, so there a hang of another op says nothing.
+        has_hung = op in self._ops_that_hung or (self._ops_that_hung and work < _LARGE)
+        if has_hung and not patient:
             alike = [own] if own.count >= _CALLS_FOR_OWN_PACE else self._small_calls.values()
             slowest = max(calls.slowest for calls in alike)
             base = min(base, max(_LEAST_PATIENCE, _PACE_MARGIN * slowest))

@@ -31,6 +31,7 @@ class OtherOps:
         self._random = random.Random(seed)
         self._turns = itertools.cycle([True] + [False] * max(cases // _CALLS_A_BATCH, _LEAST_GAP))
         self._is_due = False
+        self._statuses = ["ok", "ok", "rejected"]
 
     def call_before(self, expected_case: ExpectedCase) -> Trial | None:
         """The call that was made, if it was this case's turn."""
@@ -39,7 +40,7 @@ class OtherOps:
         if not (self._is_due and self._others and is_suitable):
             return None
         # An error can leave something behind too, such as a flag that nothing clears.
-        status = self._random.choice(["ok", "ok", "rejected"])
+        status = self._random.choice(self._statuses)
         for harness, case in self._candidates(expected_case.case, status == "ok"):
             other = harness.ask(case) if harness.comparator.capabilities.admit(case) else None
             if isinstance(other, ExpectedCase) and other.expected.status == status:
@@ -48,7 +49,9 @@ class OtherOps:
                 if trial.symptom and trial.symptom.may_spoil_memory:
                     # That is the other op's own fault, and must not be blamed on this one.
                     self._others.remove(harness.op)
-                    harness.backend.discard()
+                    harness.backend.discard_memory()
+                    if status == "rejected":  # a port that lacks one check lacks many
+                        self._statuses = ["ok"]
                     return replace(trial, lost_process=True)
                 return trial
         return None

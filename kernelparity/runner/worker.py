@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -102,13 +103,16 @@ class Worker:
                 bundle = merge([*done, snapshot.bundle]) if done else snapshot.bundle
                 publish(Snapshot(bundle, (len(done) + snapshot.done) / len(tasks)))
 
-        with self._backend(task.backend) as backend:
+        backend = self._backend(task.backend)
+        # A fork is a fresh process, so its parent can stay and spare the next task its imports.
+        stays = backend.launch.forks and len(settings.backends) == 1
+        with nullcontext() if stays else backend:
             greeting, self._history = backend.greeting, []
             check_greeting(task.backend, greeting, settings.op_files, bool(settings.choices))
             shared = set(filter(self.oracle.has, greeting.ops))
             for index, own in enumerate(tasks):
                 later = [other for other in tasks[index + 1 :] if other.op in shared]
-                keeps_process = greeting.shares_process and bool(later)
+                keeps_process = stays or (greeting.shares_process and bool(later))
                 if own.op in shared:
                     then = later[0] if later else task.then
                     done.append(self._check(own, then, keeps_process, publish and publish_all))
@@ -117,6 +121,8 @@ class Worker:
                         return merge(done)
                 else:
                     done.append(self._absent(own))
+        if stays and self._history:
+            backend.renew()
         # The next process can load while other work goes on.
         coming = [task.then, *task.then.followers] if task.then else []
         is_needed = any(other.op in greeting.ops for other in coming)
