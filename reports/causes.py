@@ -89,6 +89,6 @@ def _title(explanation: Explanation, findings: Sequence[Finding]) -> str:
     titles, verbs = {finding.title for finding in findings}, set(map(verb_of, findings))
     if explanation.claim:
         return explanation.claim
-    if len(titles) == 1 and not explanation.detail:
-        return titles.pop()
-    return f"{verbs.pop() if len(verbs) == 1 else 'fails'} {explanation.detail}".rstrip()
+    if not explanation.detail:
+        return findings[0].title + (", and the like" if len(titles) > 1 else "")
+    return f"{verbs.pop() if len(verbs) == 1 else 'fails'} {explanation.detail}"

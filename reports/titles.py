@@ -1,10 +1,15 @@
 """A finding's title: what goes wrong, and with which inputs."""
 
+import re
+
 from kernelparity.core.cases import AT_EXIT, AT_LOAD
-from kernelparity.core.regions import INVALID, region_label
+from kernelparity.core.regions import INVALID, REJECTED, region_label
 from kernelparity.reports.model import Finding
 from kernelparity.reports.verbs import verb_of
 from kernelparity.reports.wording import listed
+
+# The verb tells whether TensorFlow accepts the call, and nearly any fault needs some elements.
+_GOES_WITHOUT_SAYING = re.compile(r"oracle: |shape: some elements$|[^:]+: more than 0 ")
 
 
 def title(
@@ -12,7 +17,7 @@ def title(
 ) -> str:
     first, *others = finding.conditions or [[]]
     shared = [region for region in first if all(region in other for other in others)]
-    needed = [region for region in shared if not region.startswith("oracle:")]
+    needed = [region for region in shared if not _GOES_WITHOUT_SAYING.match(region)]
     if finding.kind == "accepted":
         broken = [region for region in (*needed, *finding.regions) if region.startswith(INVALID)]
         needed = [region for region in needed if region not in broken[:1]]
@@ -23,8 +28,14 @@ def title(
     else:
         text = verb_of(finding)
         text += f" in {finding.output}" if finding.output and several_outputs else ""
+    if finding.kind != "accepted" and _is_for_any_invalid_call(shared):
+        text += f" on an input that {oracle} rejects{',' if needed else ''}"
     text += " as it exits" if detail == AT_EXIT else ""
     text += f" with {listed(list(map(region_label, needed)))}" if needed else ""
     text += ", after an earlier call" if finding.earlier else ""
     text += ", now and then" if finding.flaky else ""
     return text + (f", unlike the known {finding.differs_from}" if finding.differs_from else "")
+
+
+def _is_for_any_invalid_call(conditions: list[str]) -> bool:
+    return REJECTED in conditions and not any(region.startswith(INVALID) for region in conditions)

@@ -15,6 +15,8 @@ from kernelparity.core.measures import Measure
 Regions = dict[str, bool]
 # The family of the rules that a case can break. Shrinking never breaks a further one.
 INVALID = "invalid:"
+REJECTED = "oracle: an input that TensorFlow rejects"
+ACCEPTED = "oracle: an input that TensorFlow accepts"
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from kernelparity.core.measures import Bound, bound_named
-from kernelparity.core.regions import INVALID
-from kernelparity.triage.case_regions import PLAIN_LAYOUT, CaseRegions, RegionSet
+from kernelparity.core.regions import REJECTED
+from kernelparity.triage.case_regions import PLAIN_LAYOUT, CaseRegions, RegionSet, rules_among
 from kernelparity.triage.evidence import Count, Evidence
 from kernelparity.triage.symptoms import Symptom
 
@@ -17,7 +17,7 @@ _FAR_MORE = 1.5  # times as often
 
 def unchecked_rules(symptom: Symptom, regions: Iterable[str]) -> RegionSet:
     """Each rule that a port fails to enforce is a fault of its own, and so always a condition."""
-    return frozenset(r for r in regions if symptom.kind == "accepted" and r.startswith(INVALID))
+    return rules_among(regions) if symptom.kind == "accepted" else frozenset()
 
 
 def upper_bounds(regions: RegionSet, case: CaseRegions) -> RegionSet:
@@ -78,12 +78,19 @@ def by_counting(rows: Sequence[CaseRegions], batch: Evidence, order: Sequence[st
     shared = frozenset.intersection(*(row.touched for row in rows))
     candidates = sorted(shared - {PLAIN_LAYOUT}, key=order.index, reverse=True)
     kept = _select(candidates, batch, batch)
-    return without_coincidences(kept, kept, batch)
+    kept = without_coincidences(kept, kept, batch)
+    if batch.has_only_invalid_failures:
+        # A broken rule that all the failures share is no coincidence, however few they are.
+        for broken in rules_among(shared), {REJECTED}:
+            if broken and batch.count(kept | broken).failed == batch.count(kept).failed:
+                return kept | broken
+    return kept
 
 
 def without_coincidences(regions: RegionSet, doubtful: RegionSet, batch: Evidence) -> RegionSet:
     """Without those of the `doubtful` that the batch's failures could well share by chance."""
-    doubtful = doubtful - unchecked_rules(batch.symptom, doubtful)
+    if batch.has_only_invalid_failures:
+        doubtful = doubtful - rules_among(doubtful) - {REJECTED}
     for region in sorted(doubtful, key=lambda region: (batch.count([region]).passed, region)):
         if _is_coincidence(batch.count(regions), batch.count(regions - {region})):
             regions -= {region}

@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from kernelparity.core.cases import Array
-from kernelparity.triage.case_regions import ACCEPTED, REJECTED, CaseRegions, RegionSet
+from kernelparity.core.regions import ACCEPTED, REJECTED
+from kernelparity.triage.case_regions import CaseRegions, RegionSet
 from kernelparity.triage.symptoms import Symptom
 
 # These kinds can show only in a case that TensorFlow accepts, or in one that it rejects.
@@ -40,6 +41,10 @@ class Evidence:
         self._starts = np.cumsum([0, *(case.rows for case in self._cases)])
         self._counted = np.ones(self._starts[-1], bool)
         self._masks: dict[str, Array] = {}
+
+    @property
+    def has_only_invalid_failures(self) -> bool:
+        return all(REJECTED in case.whole for case in self.failing)
 
     def outside(self, conditions: Iterable[RegionSet]) -> Self:
         """Without the rows that meet any of the conditions."""

@@ -7,9 +7,10 @@ import numpy as np
 
 from kernelparity.core.cases import AT_EXIT, Array
 from kernelparity.core.records import Origin, Outcomes, same_outcome
+from kernelparity.core.regions import REJECTED
 from kernelparity.ops.record import Call
 from kernelparity.reports.model import Flakiness
-from kernelparity.triage.case_regions import CaseRegions, RegionSet
+from kernelparity.triage.case_regions import CaseRegions, RegionSet, rules_among
 from kernelparity.triage.mismatches import Mismatch
 from kernelparity.triage.symptoms import Symptom
 from kernelparity.triage.trials import Trial
@@ -78,17 +79,23 @@ class Fault:
 
     def rows_explained(self, failure: Failure) -> Array:
         """A mask over the failing rows, going by the symptom and the regions."""
-        assert failure.symptom is not None
-        conditions = self.conditions
-        if not self.has_symptom_of(failure):
-            # Where a fragile port strays outside its memory, it may fail in any way at all. That
-            # is believed only within some regions, and not of a fault that is everywhere.
-            both_spoil = self.symptom.may_spoil_memory and failure.symptom.may_spoil_memory
-            conditions = [c for c in conditions if c and both_spoil and self.port_is_fragile]
+        is_alike = self.has_symptom_of(failure)
         mask = np.zeros(failure.failing.rows, bool)
-        for regions in conditions:
-            mask |= failure.failing.rows_in(regions)
+        for regions in self.conditions:
+            if is_alike or self._may_also_show_as(failure, regions):
+                mask |= failure.failing.rows_in(regions)
         return mask
+
+    def _may_also_show_as(self, failure: Failure, regions: RegionSet) -> bool:
+        """Whether the fault has no fixed symptom in those regions."""
+        # Past a missing check anything can happen. The record still shows if the port changes.
+        if self.recorded and rules_among(regions) and REJECTED in failure.failing.whole:
+            return True
+        # Where a fragile port strays outside its memory, it may fail in any way at all. That is
+        # believed only within some regions, and not of a fault that is everywhere.
+        assert failure.symptom is not None
+        both_spoil = self.symptom.may_spoil_memory and failure.symptom.may_spoil_memory
+        return bool(regions) and both_spoil and self.port_is_fragile
 
     def has_symptom_of(self, failure: Failure) -> bool:
         symptom = failure.symptom

@@ -29,6 +29,7 @@ from kernelparity.triage.symptoms import Symptom
 _MOST_ROUNDS = 24  # for one symptom; what is left after that is reported as one more finding
 _ROUNDS_BETWEEN_JOINS = 6
 _SCATTERED = 0.25  # a share of failures
+_TINY = 32  # elements
 _MOST_RERUNS, _MOST_LARGE_RERUNS = 100, 4
 
 
@@ -111,11 +112,19 @@ class _Grouping:
         failing = wanted(reproducer.mismatch if reproducer.can_be_varied else mismatch)
         assert failing is not None
         row = failing.only(slice(1))
-        if harness and reproducer.can_be_varied:
+        if harness and reproducer.can_be_varied and not self._is_missing_check(reproducer):
             experimenter = Experiments(harness, reproducer.mismatch, row, wanted)
             experiments = experimenter.run(near_misses, self._results.attr_values)
         regions = self._conditions([row], experiments, self._batch_without())
         return Candidate(self._fault(reproducer, regions), reproducer, [row], experiments)
+
+    def _is_missing_check(self, reproducer: Reproducer) -> bool:
+        """Whether only invalid calls fail, and a tiny one will do.
+
+        The broken rule then explains the fault. Variants of such a call mostly fail some other
+        check by chance, and would add conditions that mean nothing.
+        """
+        return self._batch.has_only_invalid_failures and reproducer.mismatch.size <= _TINY
 
     def _batch_without(self, *but: Candidate) -> Evidence:
         """Without the regions of the new faults, but for the given ones."""

@@ -8,10 +8,10 @@ import itertools
 from collections.abc import Callable, Sequence
 
 from kernelparity.core.cases import AT_EXIT, Array, Case
-from kernelparity.core.regions import INVALID
+from kernelparity.core.regions import INVALID, REJECTED
 from kernelparity.ops.record import Call
 from kernelparity.reports.model import Flakiness
-from kernelparity.triage.case_regions import REJECTED, CaseRegions
+from kernelparity.triage.case_regions import CaseRegions
 from kernelparity.triage.faults import Reproducer
 from kernelparity.triage.harness import Harness
 from kernelparity.triage.mismatches import Mismatch, mismatch_of
@@ -62,7 +62,8 @@ class Minimizer:
             smallest = self._shrink(expected_case, fails, _TRIALS)
             if self._harness.is_exhausted:
                 return self._reproducer()
-            if self._fails_fresh(smallest) and all(self._repeat(smallest, _REPEATS)):
+            # The fresh process comes last, so that its answer is the one that is shown.
+            if all(self._repeat(smallest, _REPEATS)) and self._fails_fresh(smallest):
                 return self._reproducer()
             if not self._fails_fresh(expected_case):
                 break

@@ -13,6 +13,7 @@ from kernelparity.core.cases import (
     AT_LOAD,
     SEVERITY_OF_KIND,
     Array,
+    Case,
     Kind,
     Outcome,
     Severity,
@@ -26,14 +27,26 @@ _EXCEPTION = re.compile(r"[A-Z][A-Za-z]*(?=:)")
 # A float is inaccurate, and not wrong, if ten bits of it are right or it is within 16 ULP.
 _RIGHT_BITS, _FEW_ULPS = 10, 16
 _MOST_DIGESTED = 4096  # floats of one output
+_QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*")""")
+_WORD = re.compile(r"\b[a-z]{3,}\b")
+_NAMES_OF_VALUES_AND_DTYPES = "nan inf infinity true false bool string half float double uint"
 
 
 class Symptom(NamedTuple):
-    """`output` is the one at fault, if one is. `detail` tells crashes and refusals apart."""
+    """`output` is the one at fault, if one is. `detail` tells crashes and refusals apart.
+
+    So does a refusal's `wording`, but only within a run, since a port may reword its messages.
+    """
 
     kind: Kind
     output: str = ""
     detail: str = ""
+    wording: str = ""
+
+    @property
+    def lasting(self) -> tuple[Kind, str, str]:
+        """What ids and records go by."""
+        return self.kind, self.output, self.detail
 
     @property
     def may_spoil_memory(self) -> bool:
@@ -59,6 +72,15 @@ def detail_of(actual: Outcome) -> str:
         return AT_LOAD
     match = _EXCEPTION.match(actual.message) if actual.status == "crashed" else None
     return match[0] if match else ""
+
+
+def wording_of(case: Case, actual: Outcome) -> str:
+    """The words of a refusal that do not come from the call. Any could come from a string input."""
+    if actual.status != "rejected" or any(t.dtype.kind == "O" for _, t in case.tensors()):
+        return ""
+    line = _QUOTED.sub(" ", actual.message.strip().partition("\n")[0].lower())
+    given = f"{list(case.attrs.values())} {_NAMES_OF_VALUES_AND_DTYPES}".lower()
+    return " ".join(word for word in _WORD.findall(line) if word not in given)
 
 
 def severity_of(verdict: Verdict, expected: Outcome, actual: Outcome) -> Severity:
@@ -98,10 +120,12 @@ def failure_digest(
         # Which elements just miss their tolerance depends on rounding, so only the size of the
         # worst error counts. It may double.
         worst = max(int(ulp_distance(_plain(w), _plain(g)).max()) for _, w, g in wrong)
-        return digest_of((symptom, severity), round(LEVEL_TOLERANCE * math.log2(worst or 1)))
+        return digest_of(
+            (symptom.lasting, severity), round(LEVEL_TOLERANCE * math.log2(worst or 1))
+        )
     values = [got for *_, got in wrong] or [parts(output) for output in actual.outputs]
     exact = (
-        symptom,
+        symptom.lasting,
         actual.mutated,
         [(output.dtype.name, output.shape) for output in actual.outputs],
         [fingerprint(at.astype(np.int64)) for at, *_ in wrong],

@@ -15,7 +15,7 @@ from kernelparity.ops.record import Call, Op
 from kernelparity.oracle.client import Oracle
 from kernelparity.reports.model import SkipReason
 from kernelparity.triage.case_regions import CaseRegions, locate
-from kernelparity.triage.symptoms import Symptom, detail_of, failure_digest, severity_of
+from kernelparity.triage.symptoms import Symptom, detail_of, failure_digest, severity_of, wording_of
 
 # No call is made whose answer could have more elements than this.
 MAX_ANSWER_ELEMENTS = 2**27
@@ -93,7 +93,8 @@ class Trial:
         name = "" if output is None else self.comparator.names(self.expected_case.expected)[output]
         # The members of a list count as one output, since shrinking renumbers them.
         detail = self.detail or detail_of(self.actual)
-        return Symptom(kind, input_name(name), detail) if kind else None
+        wording = wording_of(self.expected_case.case, self.actual) if kind == "rejected" else ""
+        return Symptom(kind, input_name(name), detail, wording) if kind else None
 
     @cached_property
     def severity(self) -> Severity:

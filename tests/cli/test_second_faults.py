@@ -126,6 +126,26 @@ def test_another_rounding_of_the_same_wrong_answers_is_still_waived(tmp_path):
     assert project.check(WRONG_WHEN_LARGE.format("(3 + 3 * np.finfo(y.dtype).eps)")) == 0
 
 
+UNCHECKED_SIZE = """
+def bincount(arr, size, weights):
+    if size.ndim == 0 and size < 0:
+        return {}
+    return reference.bincount(arr, size, weights)
+"""
+
+
+def test_a_missing_check_is_waived_with_any_symptom_while_its_record_holds(tmp_path):
+    project = Project(tmp_path, "Bincount", "--tier=quick", *WITHOUT_TENSORFLOW)
+    noting = "open('seen', 'a').write(f'{arr.tobytes()}\\n') * np.zeros(0)"
+    assert project.check(UNCHECKED_SIZE.format(noting)) == 1
+    project.accept()
+
+    crashes_if_unseen = "np.zeros(0) if f'{arr.tobytes()}\\n' in open('seen').read() else 1 // 0"
+    assert project.check(UNCHECKED_SIZE.format(crashes_if_unseen), "--seed=1") == 0
+    assert "crashed: ZeroDivisionError" in project.report.findings[0].symptoms
+    assert project.check(UNCHECKED_SIZE.format("1 // 0"), "--seed=1") == 1
+
+
 def test_a_second_fault_that_changes_only_failing_cases_is_new_on_another_seed(tmp_path):
     project = Project(tmp_path, "Bincount").baseline(BINCOUNT.format("bins += arr.size > 1"))
     worse = BINCOUNT.format("bins += (arr.size > 1) + (arr.size > 20)")

@@ -75,3 +75,45 @@ def bincount(arr, size, weights):
 def test_a_refusal_that_follows_no_region_does_not_swallow_two_that_do(check):
     titles = " ".join(finding.title for finding in check(THREE_REFUSALS, "Bincount").findings)
     assert ("rank 0" in titles, "rank 3 or more" in titles) == (True, True)
+
+
+TWO_MESSAGES = """
+def bincount(arr, size, weights):
+    bins = reference.bincount(arr, size, weights)
+    if arr.ndim > 1:
+        raise ValueError(f"a tensor of shape {arr.shape} and dtype {weights.dtype} is no vector")
+    if arr.size and not weights.size:
+        raise ValueError("the weights are missing")
+    return bins
+"""
+QUOTES_ITS_INPUT = """
+def string_to_hash_bucket_fast(input, num_buckets):
+    if num_buckets > 0 and input.size and len(input.flat[0]) > 8:
+        raise ValueError(f"too long: {input.flat[0].decode('latin-1')}")
+    return reference.string_to_hash_bucket_fast(input, num_buckets)
+"""
+
+
+def test_refusals_in_other_words_are_other_findings(check):
+    findings = check(TWO_MESSAGES, "Bincount").findings
+    said = sorted(finding.smallest.actual.message[-7:] for finding in findings)
+    assert said == [" vector", "missing"]
+
+
+def test_a_refusal_that_quotes_its_input_is_one_finding(check):
+    (finding,) = check(QUOTES_ITS_INPUT, "StringToHashBucketFast").findings
+    assert finding.smallest.elements == 1
+
+
+ASSERTS = """
+def bincount(arr, size, weights):
+    try:
+        return reference.bincount(arr, size, weights)
+    except ValueError:
+        raise AssertionError from None
+"""
+
+
+def test_one_way_to_crash_on_every_invalid_call_is_one_finding(check):
+    (finding,) = check(ASSERTS, "Bincount").findings
+    assert finding.title == "crashes on an input that TensorFlow rejects"
