@@ -1,15 +1,16 @@
-"""Whether known findings written on seed 0 keep each backend green on other seeds.
+"""Whether known findings written on seed 0 keep a runtime green on other seeds.
 
-python -m benchmarks.baselines [--seeds N] [--op NAME] [--keep FOLDER] BACKEND...
+python -m benchmarks.baselines [--seeds N] [--op NAME] [--keep FOLDER] [--fail-fast] BACKEND
+
+With --fail-fast a red run ends at its first new finding, so its ops are not counted.
 """
 
 import argparse
-import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote_plus
 
@@ -25,56 +26,60 @@ def _kernelparity(*arguments: object) -> None:
 
 
 def _checked(out: Path, *arguments: object) -> Report:
-    """A whole report that is already there is not made again."""
-    if not (out / "report.json").exists() or storage.load(out).partial:
+    """A report that is already there is not made again, unless its run was stopped."""
+    if not ((out / "report.json").exists() and _has_ended(storage.load(out))):
+        shutil.rmtree(out, ignore_errors=True)  # or its findings would be tried again
         _kernelparity("check", *arguments, "--out", out)
     return storage.load(out)
 
 
-def _complaints(report: Report, backend: str) -> list[str]:
-    new = [f for f in report.findings if (f.backend, f.status) == (backend, "new")]
-    stale = [entry for entry in report.stale if entry.backend == backend]
-    return [f"new in {f.op}: {f.title}" for f in new] + [f"stale: {e.reason}" for e in stale]
+def _has_ended(report: Report) -> bool:
+    return not report.partial or (report.run.fail_fast and bool(_complaints(report)))
+
+
+def _complaints(report: Report) -> list[tuple[str, str]]:
+    """Each after its op."""
+    new = [(finding.op, finding.title) for finding in report.findings if finding.status == "new"]
+    return new + [(entry.op, f"stale, since {entry.now}") for entry in report.stale]
 
 
 def measure(
-    backends: Sequence[str], options: Sequence[str], seeds: int, jobs: int, folder: Path
+    backend: str, options: Sequence[str], seeds: int, fail_fast: bool, folder: Path
 ) -> Iterator[str]:
-    known = folder / "known.toml"
-    first = _checked(folder / "seed-0", *backends, *options, "--jobs", jobs)
-    _kernelparity("accept", folder / "seed-0", "--known", known)
-
-    def on_seed(seed: int) -> Report:
-        out = folder / f"seed-{seed}"
-        return _checked(out, *backends, *options, "--known", known, "--seed", seed)
-
-    green = dict.fromkeys(backends, 0)
-    with ThreadPoolExecutor(jobs) as pool:
-        for report in pool.map(on_seed, range(1, seeds + 1)):
-            for backend in backends:
-                complaints = _complaints(report, backend)
-                green[backend] += not complaints
-                yield from (f"{backend}, seed {report.run.seed}: {line}" for line in complaints)
-    for backend in backends:
-        entries = sum(finding.backend == backend for finding in first.findings)
-        yield f"{backend}: {entries} entries, green on {green[backend]} of {seeds} other seeds"
+    """The folder is laid out as `benchmarks.runtimes` does it, whose run serves as seed 0."""
+    known = folder / f"{backend}.known" / "known.toml"
+    first = _checked(folder / backend, backend, *options)
+    if not known.exists():
+        _kernelparity("accept", folder / backend, "--known", known)
+    options = [*options, f"--known={known}", *["--fail-fast"] * fail_fast]
+    green = 0
+    for seed in range(1, seeds + 1):
+        report = _checked(folder / f"{backend}.seed-{seed}", backend, *options, "--seed", seed)
+        complaints = _complaints(report)
+        green += not complaints
+        yield from (f"seed {seed}, {op}: {complaint}" for op, complaint in complaints)
+        if not report.partial:
+            ops = {result.op for result in report.results if result.implemented}
+            yield f"seed {seed}: {len(ops - dict(complaints).keys())} of {len(ops)} ops are green"
+    yield f"{backend}: {len(first.findings)} entries, green on {green} of {seeds} other seeds"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("backends", nargs="+")
-    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("backend")
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--op", action="append", default=[])
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--fail-fast", action="store_true")
     parser.add_argument("--keep", type=Path, help="keep the reports here, and go on from them")
     arguments = parser.parse_args()
 
-    options = [f"--op={op}" for op in arguments.op]
+    options = [f"--jobs={arguments.jobs}", *(f"--op={op}" for op in arguments.op)]
     with tempfile.TemporaryDirectory() as scratch:
-        folder = (arguments.keep or Path(scratch)) / quote_plus(
-            " ".join(arguments.backends + options)
-        )
-        for line in measure(arguments.backends, options, arguments.seeds, arguments.jobs, folder):
+        folder = (arguments.keep or Path(scratch)) / quote_plus(" ".join(arguments.op))
+        for line in measure(
+            arguments.backend, options, arguments.seeds, arguments.fail_fast, folder
+        ):
             print(line, flush=True)
 
 
