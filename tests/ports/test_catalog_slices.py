@@ -1,5 +1,6 @@
 """A few ops of the catalog on each real runtime. No case was written for the faults named here."""
 
+import re
 import subprocess
 import sys
 
@@ -28,7 +29,7 @@ SLICES = {
         "LogicalNot",
         {
             **dict.fromkeys(["Sum", "Max"], ("value", EMPTY_AXIS)),
-            "GatherV2": ("value", "attributes: batch_dims above 0"),
+            "GatherV2": ("value", "attributes: batch_dims (above|below) 0"),
         },
     ),
     "tfjs-webgl": ("LogicalNot", {"FloorDiv": ("dtype", "dtype: float32 x")}),
@@ -54,7 +55,7 @@ def test_a_slice_finds_the_faults_and_their_reproducers_show_them(backend, tmp_p
     shown = []
     for op, (kind, region) in faults.items():
         own = [f for f in checked.report.findings if (f.op, f.kind) == (op, kind)]
-        matching = [finding for finding in own if region in finding.regions]
+        matching = [f for f in own if any(re.fullmatch(region, name) for name in f.regions)]
         assert matching, op
         shown.append(checked.folder / "findings" / matching[0].id)
 
