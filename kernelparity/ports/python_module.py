@@ -9,7 +9,7 @@ from kernelparity.core.errors import CannotRun
 from kernelparity.core.importing import load_module
 from kernelparity.ports.discovery import is_our_module
 from kernelparity.ports.functions import host
-from kernelparity.ports.origins import source_files
+from kernelparity.ports.sources import source_of
 from kernelparity.protocol.messages import Greeting, Reply, Request
 from kernelparity.protocol.serving import Answerer, serve
 
@@ -23,11 +23,12 @@ def start_module(
     target: str, *ops: str, on_error: Callable[[Exception], None] | None = None
 ) -> tuple[Greeting, Answerer]:
     """`on_error` is given each exception that a kernel raises. Raises CannotRun."""
+    earlier = set(sys.modules)
     module = _load(target)
     hashes, versions = _shaders()
     # `merge` tells by this that its shards checked the same port. Our own have our version.
-    if not is_our_module(target) and (files := source_files(module)):
-        source = b"".join(file.read_bytes() for file in files) + "".join(hashes.values()).encode()
+    if not is_our_module(target) and (source := source_of(module, {*sys.modules} - earlier)):
+        source += "".join(hashes.values()).encode()
         versions["source"] = hashlib.sha256(source).hexdigest()[:8]
     greeting, call = host(module, ops, versions | hashes)
     call.on_error = on_error
