@@ -15,6 +15,7 @@ from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Case, Tier
 from kernelparity.generation.choices import GeneratedCase, generate
 from kernelparity.generation.draw import Draw, Generator, Pins, largest_pin
+from kernelparity.generation.parameters import with_other_parameters
 
 if TYPE_CHECKING:
     from kernelparity.ops.record import Op
@@ -135,8 +136,10 @@ def _drawn(
             continue
         followed = count // _FOLLOW_UP_ONE_IN if generator is op.valid else 0
         drawn = drawn_cases(generator, capabilities, count - followed, shuffler.getrandbits(64))
+        unfollowed = drawn[followed:] if generator is op.valid else []
+        changed = with_other_parameters(op, capabilities, unfollowed, random.Random(batch.seed))
         for index, case in enumerate(drawn):
-            follow_up = None
+            follow_up = changed.get(case)
             if index < followed and index % 4:
                 follow_up = _with_other_choice(case, shuffler)
             elif index < followed:

@@ -68,6 +68,10 @@ class _Cast(UnaryCopy):
         truncate = draw.chance("Truncate", 4) and not _mishandles_truncate(x.dtype, dtype)
         return Case({"x": x}, {"DstT": dtype, "Truncate": truncate})
 
+    def lacks_kernel(self, case: Case) -> str:
+        is_mixed = (case["x"].dtype.kind == "O") != (case["DstT"].kind == "O")
+        return "a cast between strings and numbers" if is_mixed else ""
+
     def _numbers(self) -> list[str]:
         return [dtype for dtype in self.dtypes if dtype != "string"]
 
