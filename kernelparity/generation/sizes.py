@@ -10,6 +10,9 @@ PAST_SMALL_GROUPS = 2**22 + 67
 PAST_LARGE_GROUPS = 65_535 * 256 + 67
 # Past 2^18 elements, as the tensors of common image models are.
 FEATURE_MAP = (517, 515)
+# Past 2^17 elements, by when a kernel has usually gone to several threads. Both lengths are prime,
+# so no number of threads or lanes divides the work evenly.
+PAST_ONE_THREAD = (359, 373)
 # Past what a float32 can count.
 PAST_FLOAT32 = 2**24 + 1027
 

@@ -1,6 +1,7 @@
 """Sums whose operands do not broadcast as those of AddV2 do."""
 
 from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from kernelparity.core.cases import Array, Case
 from kernelparity.core.regions import Regions, ladder, shape_regions
 from kernelparity.generation.draw import Draw, Pins, grid
 from kernelparity.generation.shapes import Lengths, Shape, of_every_rank, shaped, stretched
-from kernelparity.generation.sizes import FEATURE_MAP, PAST_SMALL_GROUPS
+from kernelparity.generation.sizes import FEATURE_MAP, PAST_ONE_THREAD, PAST_SMALL_GROUPS
 from kernelparity.generation.values import TAME
 from kernelparity.ops.families.elementwise import MISFITS, Elementwise, misfitting_shapes
 from kernelparity.ops.families.family import Family, along, halves
@@ -28,6 +29,7 @@ class _AddN(Family):
     RULES = ("shapes that differ",)
     TYPICAL = _listed(3, 5, 7)
     LARGE = (_listed(2, 67, 67), _listed(11, 1031))
+    THREADED: ClassVar[Pins] = {**shaped(*PAST_ONE_THREAD), "count": 2}
 
     def valid(self, draw: Draw) -> Case:
         shapes = [Lengths(draw).shape()] * draw.pick("count", _COUNTS)

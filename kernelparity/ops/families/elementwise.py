@@ -11,7 +11,7 @@ from kernelparity.core.cases import Array, Case
 from kernelparity.core.regions import Regions, Rows, shape_regions
 from kernelparity.generation.draw import Draw, Pins
 from kernelparity.generation.shapes import Lengths, Shape, of_every_rank, shaped, stretched
-from kernelparity.generation.sizes import around
+from kernelparity.generation.sizes import PAST_ONE_THREAD, around
 from kernelparity.generation.values import VARIED
 from kernelparity.ops.families.family import Family, Row, along, halves
 from kernelparity.ops.features import element_regions
@@ -48,6 +48,7 @@ class Elementwise(Family):
     STYLES = (*VARIED, "landmarks", "hard spots", "hard spots")
     TYPICAL: ClassVar[Pins] = shaped(5, 7)
     LARGE: ClassVar[Sequence[Pins]] = (shaped(67, 131),)
+    THREADED: ClassVar[Pins] = {**shaped(*PAST_ONE_THREAD), "broadcast": False}
     # The choices of the subclass's generator that a sweep leaves plain, unless it varies them.
     PLAIN: ClassVar[Pins] = {}
 

@@ -87,6 +87,8 @@ class Family(ABC):
     TYPICAL: ClassVar[Pins]
     # Shapes large enough for a port's optimised path, which may get anything wrong anew.
     LARGE: ClassVar[Sequence[Pins]]
+    # A still larger shape for each dtype, where each has a loop of its own to divide among threads.
+    THREADED: ClassVar[Pins] = {}
 
     def __init__(self, name: str, **row: Unpack[Row]) -> None:
         self.signature, self._row = signature(name), row
@@ -264,8 +266,7 @@ class Family(ABC):
 
     def _large_sweeps(self) -> Iterator[Pins]:
         """Each of the large shapes takes its turn."""
-        styles = ["adjacent"] if self.COPIES else ["adjacent", "narrow limit", "ordinary"]
-        varied = [*grid(dtype=self.dtypes, values=styles), *grid(layout=VIEWS)]
+        varied = [*self._large_in_each_dtype(), *grid(layout=VIEWS)]
         varied += [{"values": "ordinary", **pins} for pins in self._attribute_pairs()]
         if not self.COPIES:
             varied += grid(values="ordinary", special=SPECIALS, spread=SPREADS, position="deep")
@@ -273,6 +274,16 @@ class Family(ABC):
         yield from self.sweep({**turn["shape"], **turn["pins"]} for turn in turns)
         # Here every other choice is random.
         yield from ({**shape, "seed": seed} for shape in self.LARGE for seed in range(5))
+
+    def _large_in_each_dtype(self) -> Iterator[Pins]:
+        styles = ["adjacent"] if self.COPIES else ["adjacent", "narrow limit"]
+        for dtype in self.dtypes:
+            yield from grid(dtype=dtype, values=styles)
+            # The first dtype and float16 have larger sweeps, and so many strings cost too much.
+            if self.THREADED and dtype not in (self.dtypes[0], "float16", "string"):
+                yield {**self.THREADED, "dtype": dtype, "values": "ordinary"}
+            elif not self.COPIES:
+                yield {"dtype": dtype, "values": "ordinary"}
 
     def _own_sweeps(self) -> Iterator[Pins]:
         """And a very large one again in float16, which models use as often as float32."""
