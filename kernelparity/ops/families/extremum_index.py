@@ -95,6 +95,7 @@ class _ExtremumIndex(OneAxis):
         yield from self.sweep([on_axis((4, 4100), 1)], dtype=self.dtypes, **lone, **wide)
         ties = [on_axis((3, 67), 1), on_axis((3, 1031), 1), on_axis((301, 5), 0)]
         yield from self.sweep(ties, order=("shuffled", "constant", "runs"))
+        yield from self.masked_sweeps(values="ordinary", **wide)
         zeros = {"values": "zeros", "special": "-0", "spread": ("the first half", "the last half")}
         yield from self.sweep([on_axis((6,), 0)], **zeros)
         yield from self.sweep([on_axis((70_003,), 0)], **wide)

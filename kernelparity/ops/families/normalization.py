@@ -10,6 +10,7 @@ from kernelparity.comparison.elementwise import ulps
 from kernelparity.core.cases import Array, Case
 from kernelparity.core.regions import Regions, ladder, shape_regions
 from kernelparity.generation.draw import Draw, Pins
+from kernelparity.generation.masks import MASKED_SHAPES, masked
 from kernelparity.generation.shapes import Lengths, of_every_rank, shaped_rows, stretched
 from kernelparity.generation.values import TAME
 from kernelparity.ops.families.batch_norm import batch_norm
@@ -31,6 +32,11 @@ ROW_SHAPES = [
 LARGE_ROWS = (shaped_rows(3, 4099), shaped_rows(67, 131))
 
 
+def masked_rows(draw: Draw, tensor: Array) -> Array:
+    rows = tensor.reshape(math.prod(tensor.shape[:-1]), tensor.shape[-1])
+    return masked(draw, rows).reshape(tensor.shape)
+
+
 def row_regions(tensor: Array) -> Regions:
     return (
         shape_regions(tensor, top=20)
@@ -47,7 +53,8 @@ class _Normalization(Family):
     LARGE = LARGE_ROWS
 
     def valid(self, draw: Draw) -> Case:
-        return Case(self.tensors(draw, Lengths(draw).rows()), self.attrs(draw))
+        (tensor,) = self.data(draw, Lengths(draw).rows())
+        return Case({self.names[0]: masked_rows(draw, tensor)}, self.attrs(draw))
 
     def breaking(self, rule: str, draw: Draw) -> Case:
         return Case(self.tensors(draw, ()), self.attrs(draw))
@@ -61,6 +68,9 @@ class _Normalization(Family):
         long = [shaped_rows(3, 301)]
         yield from self.sweep(long, dtype=self.inputs[self.names[0]], values=("small", "offset"))
         yield from self.sweep(long, special=("largest", "-infinity"), position=("last", "deep"))
+        runs = [shaped_rows(*shape) for shape in MASKED_SHAPES]
+        yield from self.sweep(runs, mask=("-infinity", "lowest", "zero"))
+        yield from self.sweep(runs[:1], dtype=self.dtypes[1:], mask="-infinity")
         # The bound for so long a row would hide a lost element of ordinary size.
         yield from self.sweep(
             [shaped_rows(2**18 + 67)], special="largest", position=("last", "deep")

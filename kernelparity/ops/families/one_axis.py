@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, Unpack
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 
 from kernelparity.core.cases import Array, Case
 from kernelparity.core.regions import Regions, ladder, shape_regions
 from kernelparity.generation.draw import Draw, Pins
+from kernelparity.generation.masks import MASKED_SHAPES
 from kernelparity.generation.shapes import (
     BLOCK_SIDES,
     LONG,
@@ -89,6 +90,11 @@ class OneAxis(Family):
         yield from (on_axis((length, 3), 1) for length in (16, 33, 257))
         yield from (on_axis((length,), 0) for length in (512, 1024, 1025, 2049, 4099))
         yield from (on_axis((9, 35, 33), axis) for axis in range(3))
+
+    def masked_sweeps(self, **axes: Any) -> Iterator[Pins]:
+        shapes = [on_axis(shape, 1) for shape in MASKED_SHAPES]
+        shapes.append(on_axis(MASKED_SHAPES[0][::-1], 0))
+        return self.sweep(shapes, mask=self._terms.masks, **axes)
 
     def regions(self, case: Case) -> Regions:
         tensor, axis = case[self.names[0]], axis_of(case, self.names)

@@ -11,6 +11,7 @@ from kernelparity.comparison.products import accumulated_product
 from kernelparity.core.cases import Case
 from kernelparity.core.regions import Regions, ladder, shape_regions
 from kernelparity.generation.draw import PLACES, Draw, Pins
+from kernelparity.generation.masks import MASKED_SHAPES
 from kernelparity.generation.shapes import (
     BLOCK_SIDES,
     Lengths,
@@ -137,6 +138,9 @@ class _Reduction(Family):
         yield from self.sweep([*squares, *long], **lone, position="deep")
         yield from self.sweep([_over((4099,), 0)], **lone, position=PLACES)
         yield from self.sweep([_over((2**20 + 67,), 0)], **lone, position="last")
+        if self.dtypes != ["bool"]:
+            runs = [*(_over(shape, 1) for shape in MASKED_SHAPES), _over(MASKED_SHAPES[0][::-1], 0)]
+            yield from self.sweep(runs, mask=self._terms.masks)
         if self._terms is SUMMANDS:
             yield from self.sweep([_over((2**20 + 67,), 0)])
 

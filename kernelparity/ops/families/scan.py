@@ -38,6 +38,7 @@ class _Scan(OneAxis):
         yield from self.sweep([on_axis((2, 301), 1)], dtype=self.dtypes)
         styles = "ordinary", "positive", "offset"
         yield from self.sweep([on_axis((1000,), 0)], values=styles)
+        yield from self.masked_sweeps()
         wide = [on_axis((70_003,), 0), on_axis((66_001, 2), 1), on_axis((2, 66_001), 0)]
         # Integers are exact, and need no slow tolerance.
         longest = {**on_axis((2**20 + 67,), 0), "dtype": PreferredDtype("int32")}

@@ -22,6 +22,8 @@ _BAD_THRESHOLD, _BAD_SIGMA = "an iou_threshold outside 0 to 1", "a negative soft
 _PARAMETERS = ("max_output_size", "iou_threshold", "score_threshold", "soft_nms_sigma")
 _COUNTS = (1, *[2, 3, 4] * 3, *[*range(5, 21)] * 2, *BLOCK_SIDES[:15], 0)
 _SCENES = ("chain", "grid", "grid", "clusters", "clusters", "apart", "nested")
+# Few boxes are selected from so few crowds, which keeps thousands of candidates cheap.
+_CROWDS = 15
 _CORNERS = (*["ordered"] * 4, "flipped in y", "flipped in x", "any order", "some without area")
 _UNITS = (1.0, 1.0, 2**-4, 2**-12, 32.0)
 # An IoU on a grid often equals one of these, and is exact when it does.
@@ -30,8 +32,9 @@ _CUTS = ("-infinity", "zero", "a low score", "the top")
 _SIGMAS = (0.0, 0.0, 0.0, 0.0, 0.5, 0.25, 0.3, 1.0, 4.0)
 
 
-def _boxes(draw: Draw, count: int) -> Array:
+def _boxes(draw: Draw, scores: Array) -> Array:
     """In float64, with the axes (box, corner, y or x)."""
+    count = len(scores)
     scene, rng, index = draw.pick("scene", _SCENES), draw.rng, np.arange(count)[:, None]
     side = int(count**0.5) + 1
     first: Array
@@ -46,6 +49,10 @@ def _boxes(draw: Draw, count: int) -> Array:
         size = rng.uniform(2, 4, (count, 2))
     elif scene == "apart":  # they touch, or lie diagonally apart
         first, size = np.hstack(np.divmod(index, side)) * 3, rng.integers(2, 4, (count, 2))
+    elif scene == "crowds":  # boxes of like rank overlap, and the very last stands alone
+        ranks = np.argsort(np.argsort(-widen(scores), kind="stable"))[:, None]
+        crowd = ranks * _CROWDS // max(count - 1, 1)
+        first, size = crowd * [0, 8] + rng.integers(2, size=(count, 2)), np.full((count, 2), 6)
     else:
         first, size = index * [0, 0], 2 ** rng.integers(4, size=(count, 2))
     corners = draw.pick("corners", _CORNERS)
@@ -125,7 +132,7 @@ class _Suppression(Family):
                 draw.pick("cut", _CUTS[:1] * 8 + _CUTS[1:3] * 3 + _CUTS)
             ]
         inputs = {
-            "boxes": np.clip(_boxes(draw, count), -6e4, 6e4).reshape(count, 4).astype(dtype),
+            "boxes": np.clip(_boxes(draw, scores), -6e4, 6e4).reshape(count, 4).astype(dtype),
             "scores": scores,
             "max_output_size": np.array(most, np.int32),
         }
@@ -178,6 +185,9 @@ class _Suppression(Family):
         sizes += [_with(301, most=301, scene="apart"), _with(4099, most=65), _with(70_003, most=9)]
         yield from self.sweep(sizes, **plain, values="fractions", threshold=0.25)
         yield from self.sweep([_with(301, most=301, scene="grid")], **plain, order="few")
+        # A port that looks only at the best few thousand candidates misses the last crowds.
+        crowds = [_with(n, most=1000, scene="crowds", corners="ordered") for n in (5003, 20_011)]
+        yield from self.sweep(crowds, **plain, values="fractions", threshold=0.25)
 
     def regions(self, case: Case) -> Regions:
         boxes, scores = np.resize(case["boxes"], (case["boxes"].size // 4, 2, 2)), case["scores"]

@@ -14,6 +14,7 @@ from kernelparity.core.cases import Array
 from kernelparity.core.dtypes import is_inexact
 from kernelparity.core.floats import widen
 from kernelparity.generation.draw import Draw
+from kernelparity.generation.masks import masked
 
 # The logarithms of a row's factors add up to about this, which every float dtype can hold.
 _LOG_BUDGET = 9
@@ -22,15 +23,19 @@ _FEW_FACTORS = 12
 
 @dataclass(frozen=True)
 class Terms:
-    """`neutral` gives, for some values, one that changes no result. `tamed` keeps them in range."""
+    """`neutral` gives, for some values, one that changes no result. `tamed` keeps them in range.
+
+    `masks` are the special values with which a caller may blank out a run of terms.
+    """
 
     neutral: Callable[[Array], Any] = lambda rows: 0
     tamed: Callable[[Draw, Array], Array] | None = None
+    masks: Sequence[str] = ("zero", "-infinity")
 
     def reworked(self, draw: Draw, tensor: Array, axes: Sequence[int]) -> Array:
         """Picks `lone term`, for rows in which all but one term are neutral."""
         is_lone = draw.chance("lone term", 3 if tensor.dtype.kind == "b" else 8)
-        if not (tensor.size and (is_lone or self.tamed)):
+        if not tensor.size:
             return tensor
         last = range(-len(axes), 0)
         moved = np.moveaxis(tensor, axes, last)
@@ -39,7 +44,7 @@ class Terms:
             rows = _lone(draw, rows, self.neutral(rows))
         if self.tamed:
             rows = self.tamed(draw, rows)
-        return np.moveaxis(rows.reshape(moved.shape), last, axes).copy()
+        return np.moveaxis(masked(draw, rows).reshape(moved.shape), last, axes).copy()
 
 
 def _lone(draw: Draw, rows: Array, neutral: Any) -> Array:
@@ -79,8 +84,11 @@ def _fitting_squares(draw: Draw, rows: Array) -> Array:
 
 
 SUMMANDS = Terms()
-FACTORS = Terms(lambda rows: 1, _lasting_factors)
-SQUARES = Terms(tamed=_fitting_squares)
+FACTORS = Terms(lambda rows: 1, _lasting_factors, masks=["zero"])
+SQUARES = Terms(tamed=_fitting_squares, masks=["zero"])
 # Among these the largest is sought, and among those the least.
 FOR_LARGEST = Terms(lambda rows: False if rows.dtype.kind == "b" else np.fmin.reduce(rows, None))
-FOR_LEAST = Terms(lambda rows: True if rows.dtype.kind == "b" else np.fmax.reduce(rows, None))
+FOR_LEAST = Terms(
+    lambda rows: True if rows.dtype.kind == "b" else np.fmax.reduce(rows, None),
+    masks=["zero", "infinity"],
+)

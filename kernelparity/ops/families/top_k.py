@@ -8,13 +8,14 @@ import numpy as np
 
 from kernelparity.comparison.ordering import any_order
 from kernelparity.comparison.subnormals import subnormals
-from kernelparity.core.cases import Case
+from kernelparity.core.cases import Array, Case
 from kernelparity.core.dtypes import is_float
 from kernelparity.core.regions import Regions, ladder
 from kernelparity.generation.draw import Draw, Pins, PreferredDtype
+from kernelparity.generation.masks import MASKED_SHAPES
 from kernelparity.generation.shapes import BLOCK_SIDES, LONG, Lengths, shaped_rows
 from kernelparity.ops.families.family import Family, Row, halves
-from kernelparity.ops.families.normalization import LARGE_ROWS, ROW_SHAPES, row_regions
+from kernelparity.ops.families.normalization import LARGE_ROWS, ROW_SHAPES, masked_rows, row_regions
 from kernelparity.ops.record import Op, Quirk
 
 _BAD_K, _LISTED_K, _SCALAR = "k out of range", "a k that is no scalar", "a scalar input"
@@ -22,6 +23,22 @@ _BAD_K, _LISTED_K, _SCALAR = "k out of range", "a k that is no scalar", "a scala
 
 def _k(case: Case) -> int:
     return int(case["k"].flat[0]) if case["k"].size else 0
+
+
+def _with_winners_placed(draw: Draw, input: Array, k: int) -> Array:
+    """A selection in stages takes a few from each block or lane, which suits only shuffled rows.
+
+    A sweep may pin `winners`, to put the largest `k` side by side or a power of two apart.
+    """
+    winners, width = draw.pick("winners", ["anywhere"]), input.shape[-1]
+    if winners == "anywhere" or not k:
+        return input
+    step = 1 if winners == "together" else 2 ** ((width // k).bit_length() - 1)
+    places = (width - k * step) // 2 + step * draw.rng.permutation(k)
+    others = draw.rng.permutation(np.delete(np.arange(width), places))
+    placed = np.empty_like(input)
+    placed[..., np.concatenate([others, places])] = np.sort(input)
+    return placed
 
 
 class _TopK(Family):
@@ -51,6 +68,7 @@ class _TopK(Family):
             input[np.isnan(input)] = -np.inf
         options = [k for k in LONG if k < width - 1] + [max(width - 1, 1), width, width] * 3
         k = np.array(min(draw.pick("k", options), width), self.dtype(draw, "k"))
+        input = _with_winners_placed(draw, masked_rows(draw, input), int(k))
         return Case({"input": input, "k": k}, self.attrs(draw))
 
     def breaking(self, rule: str, draw: Draw) -> Case:
@@ -83,6 +101,14 @@ class _TopK(Family):
         orders = "shuffled", "constant", "few", "sorted", "falling"
         yield from self.sweep(long, order=orders, k=(1, 5, 301), sorted=(True, False))
         yield from self.sweep([shaped_rows(70_003)], **wide, values="ordinary", k=(1, 1025, 70_003))
+        runs = [shaped_rows(*shape) for shape in MASKED_SHAPES]
+        yield from self.sweep(runs, **wide, values="ordinary", mask="-infinity", k=5)
+        # The logits of a language model, which are often in order of frequency.
+        logits = [{**shaped_rows(33_797), **wide, "values": "ordinary"}]
+        yield from self.sweep(logits, order="falling", k=100)
+        yield from self.sweep(logits, order="sorted", k=250)
+        yield from self.sweep(logits, winners="together", k=(20, 50))
+        yield from self.sweep(logits, winners="evenly spaced", k=64)
 
     def regions(self, case: Case) -> Regions:
         input, k = case["input"], _k(case)
