@@ -19,9 +19,10 @@ from kernelparity.comparison.open_points import (
 from kernelparity.comparison.rule import SUBNORMALS
 from kernelparity.comparison.subnormals import subnormals
 from kernelparity.core.cases import Array, Case
-from kernelparity.core.dtypes import INTEGERS, float_info, is_float
+from kernelparity.core.dtypes import FLOATS, INTEGERS, float_info, is_float
 from kernelparity.core.floats import is_subnormal, widen
 from kernelparity.generation.draw import PLACES, Draw, Pins, grid
+from kernelparity.generation.landmarks import MOST_LANDMARKS
 from kernelparity.generation.shapes import Lengths, Shape, shaped
 from kernelparity.generation.sizes import FEATURE_MAP, PAST_SMALL_GROUPS
 from kernelparity.generation.values import values
@@ -33,10 +34,14 @@ from kernelparity.ops.families.elementwise import (
     broadcasting_shapes,
     has_special_values,
     misfitting_shapes,
+    spread,
 )
 from kernelparity.ops.families.family import Row
 from kernelparity.ops.families.pairs import RELATIONS, Pairs
 from kernelparity.ops.record import Op
+
+# Those that libraries turn into roots or products, beside the constants that every pair meets.
+_EXPONENTS = (1 / 3, -1 / 3, 2 / 3, 0.25, -0.25, 0.75, 1.5, -1.5, 4.0, 5.0, -3.0)
 
 
 def binary(name: str, **row: Unpack[Row]) -> Op:
@@ -107,6 +112,16 @@ class _Power(_Partial):
 
     def is_rejected(self, y: Array) -> Array:
         return np.asarray(y < 0)
+
+    def sweeps(self) -> Iterator[Pins]:
+        """Roots, products and exponentials differ from a power at zeros, infinities and below 0."""
+        yield from super().sweeps()
+        exponent, base = ([spread((MOST_LANDMARKS,), lacks=lacks)] for lacks in ((0, 1), (1, 0)))
+        yield from self.sweep(exponent, values="landmarks", constant=_EXPONENTS)
+        # Each dtype rounds a third in its own way.
+        floats = [dtype for dtype in self.dtypes[1:] if dtype in FLOATS]
+        yield from self.sweep(exponent, values="landmarks", dtype=floats, constant=1 / 3)
+        yield from self.sweep(base, values="landmarks", constant=(-1.0, np.e, 10.0))
 
 
 def _finite_powers(draw: Draw, x: Array, y: Array) -> None:

@@ -30,6 +30,8 @@ from kernelparity.ops.features import broadcast_regions
 RELATIONS = ("none", "equal", "neighbouring", "opposite", "multiples")
 # A lone operand for which a port may take a shortcut, such as a shift or a square root.
 _CONSTANTS = (0.0, 1.0, 2.0, -1.0, 0.5, -0.5, 3.0, -2.0, 8.0)
+# The shortcuts for 0 and 1 are wrong for these.
+_NEARLY_CONSTANTS = (2.0**-30, 1 + 2.0**-20)
 _MOST_NEAR_STRINGS = 251
 _FIRST, _SECOND = (0,), (1,)
 
@@ -88,6 +90,8 @@ class Pairs(Elementwise):
         yield from self.sweep([alike(MOST_LANDMARKS)], values="landmarks", relation="identical")
         by_scalar = [spread((MOST_LANDMARKS,), lacks=(0, 1))]
         yield from self.sweep(by_scalar, values="landmarks", constant=_CONSTANTS)
+        if self.dtypes[0] in FLOATS:
+            yield from self.sweep(by_scalar, values="landmarks", constant=_NEARLY_CONSTANTS)
         yield from self.sweep(
             by_scalar, values="landmarks", dtype=integer, constant=(2.0, -1.0, 8.0)
         )

@@ -12,6 +12,10 @@ TRANSFORMS = (
     "identity", "shift", "half-pixel shift", "far shift", "flip", "fit", "binary affine",
     "rotation", "horizon", "perspective",
 )  # fmt: skip
+# For sweeps of long images: the identity, but for terms so small that a port may take them for 0.
+SLIGHT_TRANSFORMS = ("slight shift", "slight scale", "slight shear", "slight perspective")
+# How far those move the farthest pixel. At 2,000 pixels it is still many times float32's rounding.
+_SLIGHT_PIXELS = 1 / 64
 
 
 def boxes(draw: Draw, count: int) -> Array:
@@ -36,6 +40,8 @@ def _boxes(kind: str, rng: Rng, count: int) -> Array:
             return np.asarray(np.abs(whole - rng.uniform(0, 0.4, whole.shape)))
         case "past the edge":
             return np.asarray(whole + rng.integers(-4, 5, whole.shape) / 8)
+        case "nearly whole":
+            return np.asarray(np.abs(whole - rng.uniform(0.5, 1, whole.shape) / 2**17))
         case "barely outside":
             return np.asarray(whole + rng.integers(-1, 2, whole.shape) / 2**14)
     return rng.uniform(-0.3, 1.3, whole.shape)
@@ -76,4 +82,13 @@ def transforms(draw: Draw, count: int, old: Shape, new: Shape) -> Array:
         case "horizon":  # the divisor is 0 on a line of pixels, and negative past it
             perspective -= rng.choice([[0.25, 0], [0, 0.5], [0.25, 0.125]], count)
             shift -= rng.integers(0, 6, shift.shape)
+        case _ if kind in SLIGHT_TRANSFORMS:
+            slight = rng.choice([-1, 1], shift.shape) * rng.uniform(0.5, 1, shift.shape)
+            slight *= _SLIGHT_PIXELS / max(new)
+            if kind == "slight shift":
+                shift += slight
+            elif kind == "slight perspective":
+                perspective += slight / max(new)
+            else:
+                linear[:, [0, 1], [0, 1] if kind == "slight scale" else [1, 0]] += slight
     return matrices.reshape(count, 9)[:, :8].astype(np.float32)

@@ -148,6 +148,8 @@ _COMPLEX_RSQRT = complex_range(squares=True) | also(
 )
 # A 16-bit kernel may round alpha first, or not.
 _LEAKY = ulps(2, strict=0) | _at_zero(np.positive)
+# A port may take the last two for 0 and 1.
+_SLOPES = (0.2, 0.01, 0, 1, 2.5, -0.5, 2**-20, 1 - 2**-17)
 _COMPLEX_FORMULA = complex_range() | ulps(8)
 
 OPS = [
@@ -169,7 +171,7 @@ OPS = [
     unary("Softplus", tolerance=ulps(8)),
     unary("Elu", tolerance=_exponential_unit(1)),
     unary("Selu", tolerance=_exponential_unit(2)),
-    unary("LeakyRelu", tolerance=_LEAKY, attrs={"alpha": [0.2, 0.01, 0, 1, 2.5, -0.5]}),
+    unary("LeakyRelu", tolerance=_LEAKY, attrs={"alpha": _SLOPES}),
     *(unary(name) for name in ("Abs", "Neg")),
     *(unary(name, tolerance=subnormals()) for name in ("Ceil", "Floor", "Round")),
     *(unary(name, tolerance=equal_operands(0)) for name in ("Relu", "Relu6")),

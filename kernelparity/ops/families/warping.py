@@ -26,7 +26,13 @@ from kernelparity.ops.families.images import (
     spoilt_size,
     swept_sizes,
 )
-from kernelparity.ops.families.placements import BOXES, TRANSFORMS, boxes, transforms
+from kernelparity.ops.families.placements import (
+    BOXES,
+    SLIGHT_TRANSFORMS,
+    TRANSFORMS,
+    boxes,
+    transforms,
+)
 from kernelparity.ops.families.warping_rule import CROPPED, TRANSFORMED
 from kernelparity.ops.record import Quirk
 
@@ -39,6 +45,8 @@ _MODES = {
     "fill_mode": (b"CONSTANT", b"NEAREST", b"REFLECT", b"WRAP"),
 }
 _FILLS = (0.0, 7.0, 7.0, 100.0, -3.0, 2.75, -0.1, math.inf, math.nan)
+# Along so long a side, a tiny term of a box or a transform moves a pixel visibly.
+_STRIPS = (sized(1, 2, 2051, 1, 2, 2051), sized(1, 2051, 2, 1, 2051, 2))
 
 
 def _merged(turns: Iterator[Pins]) -> Iterator[Pins]:
@@ -123,6 +131,9 @@ class _Crop(Family):
         yield from self.sweep(many, values="ordinary", corners="mixed")
         same = [sized(1, 5, 9, 2, 5, 9), sized(3, 5, 9, 2, 5, 9)]
         yield from self.sweep(same, values="ordinary", corners=("whole", "flipped"), boxes=3)
+        yield from self.sweep(
+            _STRIPS, values="ordinary", corners="nearly whole", boxes=1, method=b"bilinear"
+        )
         yield from self.sweep(
             [self.TYPICAL], dtype=self.dtypes, method=_METHODS[1:], values="mixed"
         )
@@ -230,6 +241,9 @@ class _Transform(Family):
         kinds = each_value(transform=others * 2, interpolation=sorted(_MODES["interpolation"] * 9))
         yield from self.sweep(({**wide[0], **pins} for pins in kinds), values="ordinary")
         yield from self.sweep(swept_sizes(), transform="fit", values="ordinary")
+        yield from self.sweep(
+            _STRIPS, transform=SLIGHT_TRANSFORMS, interpolation=b"BILINEAR", fill=1
+        )
         each_dtype = each_pair(dtype=self.dtypes, interpolation=_MODES["interpolation"])
         blended = {**wide[0], "transform": "binary affine", "fill_mode": b"CONSTANT", "fill": 5}
         yield from self.sweep(({**blended, **pins} for pins in each_dtype), values="ordinary")
