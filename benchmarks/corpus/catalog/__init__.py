@@ -1,7 +1,8 @@
-"""Correct and faulty NumPy ports of the catalog's ops, one file a family, and `large_paths`.
+"""Correct and faulty NumPy ports of the catalog's ops, one file a family.
 
 The families' are the third batch. They were written without sight of the generators or the
 tolerances, so their first-try score estimates both missed faults and false alarms.
+`large_paths` and `shortcuts` cut across the families.
 """
 
 # ruff: noqa: F401 (a module registers its ports when it is imported)
@@ -13,6 +14,7 @@ from . import (
     large_paths,
     normalization,
     reduction,
+    shortcuts,
     top_k,
     unary,
 )

@@ -93,6 +93,17 @@ class Conv2D(OneOutputCall):
 
 
 @dataclass(frozen=True)
+class MaxPool(OneOutputCall):
+    op = "max_pool"
+    input: Array
+    ksize: Sequence[int]
+    strides: Sequence[int]
+    padding: str | bytes
+    explicit_paddings: Sequence[int] = ()
+    data_format: str | bytes = "NHWC"
+
+
+@dataclass(frozen=True)
 class GatherV2(OneOutputCall):
     op = "gather_v2"
     params: Array
