@@ -16,6 +16,8 @@ Rng = np.random.Generator
 ARRANGEMENTS = ("shuffled", "shuffled", "shuffled", "constant", "few", "runs", "sorted", "falling")
 # Larger arrays repeat a block. Its length is prime, so no wrapped index lands on an equal element.
 _BLOCK = 131_101
+# A sweep that tests a length, and not values, pins the order "periodic". This too is prime.
+_PERIOD = 8191
 
 
 @cache
@@ -133,8 +135,8 @@ def in_style(style: str, rng: Rng, dtype: Dtype, count: int) -> Array:
 def arranged(draw: Draw, count: int, make: Callable[[int], Array], name: str = "order") -> Array:
     """`count` values from `make`, as they come, or with repeats, or in order."""
     order, rng = draw.pick(name, ARRANGEMENTS), draw.rng
-    block = make(min(count, _BLOCK))
-    if block.size > 1 and order != "shuffled":
+    block = make(min(count, _PERIOD if order == "periodic" else _BLOCK))
+    if block.size > 1 and order not in ("shuffled", "periodic"):
         if order == "constant":
             block = block[np.zeros(block.size, np.intp)]
         elif order == "few":

@@ -281,7 +281,7 @@ class Family(ABC):
             yield from grid(dtype=dtype, values=styles)
             # The first dtype and float16 have larger sweeps, and so many strings cost too much.
             if self.THREADED and dtype not in (self.dtypes[0], "float16", "string"):
-                yield {**self.THREADED, "dtype": dtype, "values": "ordinary"}
+                yield {**self.THREADED, "dtype": dtype, "values": "ordinary", "order": "periodic"}
             elif not self.COPIES:
                 yield {"dtype": dtype, "values": "ordinary"}
 
