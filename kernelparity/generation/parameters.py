@@ -93,7 +93,7 @@ def _other_values(value: Any, seen: Sequence[list[Any]], chooser: random.Random)
     ]
     others = [other for other in seen if len(other) == len(members)]
     for at, member in enumerate(members):
-        near = {bool: [not member]}.get(type(member), [])
+        near: list[int] = [not member] if type(member) is bool else []
         near += [member - 1, member + 1] if type(member) is int and abs(member) < 2**31 - 1 else []
         others += ([*members[:at], new, *members[at + 1 :]] for new in near)
     chooser.shuffle(others)
