@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # bounded. Each round has: whether it keeps the size, the changes wanted by its end, and its tries.
 _ROUNDS = ((True, 3, 128), (False, 4, 48))
 _TRIES_A_CASE = 8
+_FEW_MEMBERS = 5  # a longer list, such as pads, gets twice the changes
 _MOST_MEMBERS = 16  # the paddings of rank 8
 # With fewer distinct values or results, a change often has no effect. A large case only costs more.
 _AMPLE, _MOST_WORK = 32, 2**12
@@ -42,6 +43,7 @@ def with_other_parameters(
         drawn = (_members(case[name]) for case in cases if _is_small(case[name]))
         seen = list({repr(members): members for members in drawn}.values())
         before = len(follow_ups)
+        times = 2 if any(len(members) > _FEW_MEMBERS for members in seen) else 1
         for keeps_size, wanted, most_tries in _ROUNDS:
             tries = (
                 (case, case.having(**{name: value}))
@@ -53,9 +55,10 @@ def with_other_parameters(
             for case, changed in islice(tries, most_tries):
                 old, new = sizes[case], op.output_size(changed)
                 fits = new == old if keeps_size else new <= 2 * old + 100
-                if new and fits and _is_judged(op, changed) and capabilities.admit(changed):
+                is_judged = new and fits and _is_judged(op, changed) and _is_judged(op, case)
+                if is_judged and capabilities.admit(changed):
                     follow_ups[case] = changed
-                if len(follow_ups) - before == wanted:
+                if len(follow_ups) - before == times * wanted:
                     break
     return follow_ups
 
