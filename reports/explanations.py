@@ -142,8 +142,13 @@ def shared_dtype(finding: Finding, family: str) -> Iterator[Explanation]:
 
 
 def same_op(finding: Finding, family: str) -> Iterator[Explanation]:
-    """Versions of an op, such as Add and AddV2, mostly share their kernel."""
-    yield Explanation(scope=(re.sub(r"V\d$", "", finding.op), finding.kind))
+    """Versions of an op, such as Add and AddV2, mostly share their kernel.
+
+    Two broken rules, or two messages, are two mistakes even in one op.
+    """
+    scope = re.sub(r"V\d$", "", finding.op), finding.kind
+    if not [*broken_rule(finding, family), *error_message(finding, family)]:
+        yield Explanation(scope=scope)
 
 
 # Strongest first.

@@ -89,7 +89,8 @@ class Fault:
     def _may_also_show_as(self, failure: Failure, regions: RegionSet) -> bool:
         """Whether the fault has no fixed symptom in those regions."""
         # Past a missing check anything can happen. The record still shows if the port changes.
-        if self.recorded and rules_among(regions) and REJECTED in failure.failing.whole:
+        has_record = self.recorded and not self.needs_record
+        if has_record and rules_among(regions) and REJECTED in failure.failing.whole:
             return True
         # Where a fragile port strays outside its memory, it may fail in any way at all. That is
         # believed only within some regions, and not of a fault that is everywhere.

@@ -98,7 +98,7 @@ def test_the_missing_barrier_is_caught(tmp_path):
         "CAPABILITIES['Sum']['max_rank'] = 1\n"
     )
     options = "--op=Sum", "--oracle=reference"
-    checked = check(tmp_path / "port.py", tmp_path / "out", *options, cases=10)
+    checked = check(tmp_path / "port.py", tmp_path / "out", *options, cases=30)
     assert checked.exit_code == 1
     assert all(f.title.startswith("gives wrong values") for f in checked.report.findings)
 

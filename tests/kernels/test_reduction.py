@@ -47,6 +47,7 @@ def test_the_largest_of_86_is_found_at_every_place():
 @pytest.mark.parametrize("name", ["Prod", "Cumprod"])
 def test_long_products_neither_overflow_nor_wrap_to_zero(name):
     long = [case for case in every_sweep(name) if 301 in next(case.tensors())[1].shape]
+    long = [case for case in long if case.choices.get("mask", "none") == "none"]  # zeros on purpose
     assert len(long) >= 14
     for case in long:
         result = getattr(reference, name.lower())(**case.inputs, **case.attrs)
