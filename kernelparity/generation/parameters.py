@@ -32,6 +32,7 @@ _MOST_MEMBERS = 16  # the paddings of rank 8
 _AMPLE, _MOST_WORK = 32, 2**12
 
 
+@np.errstate(all="ignore")
 def with_other_parameters(
     op: Op, capabilities: Capabilities, cases: Sequence[Case], chooser: random.Random
 ) -> dict[Case, Case]:
@@ -111,8 +112,7 @@ def _other_values(value: Any, seen: Sequence[list[Any]], chooser: random.Random)
 
 def _is_judged(op: Op, case: Case) -> bool:
     """Whether the case is valid and has an oracle, as far as the op can tell."""
-    with np.errstate(all="ignore"):
-        if op.lacks_kernel(case) or op.find_quirk(case):
-            return False
-        regions = op.regions(case) if op.regions else {}
+    if op.lacks_kernel(case) or op.find_quirk(case):
+        return False
+    regions = op.regions(case) if op.regions else {}
     return not any(held and name.startswith(INVALID) for name, held in regions.items())

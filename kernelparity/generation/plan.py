@@ -136,7 +136,7 @@ def _drawn(
             continue
         followed = count // _FOLLOW_UP_ONE_IN if generator is op.valid else 0
         drawn = drawn_cases(generator, capabilities, count - followed, shuffler.getrandbits(64))
-        unfollowed = drawn[followed:] if generator is op.valid else []
+        unfollowed = drawn[followed:] if generator is op.valid and op.varies_parameters else []
         changed = with_other_parameters(op, capabilities, unfollowed, random.Random(batch.seed))
         for index, case in enumerate(drawn):
             follow_up = changed.get(case)

@@ -51,6 +51,8 @@ class Op:
     sweeps: Sequence[Pins] = ()
     invalid_sweeps: Sequence[Pins] = ()
     deep_sweeps: Sequence[Pins] = ()
+    # Whether follow-up cases may give attributes values that the generator never would.
+    varies_parameters: bool = False
 
     # Judging and explaining.
     rule: Rule = field(default_factory=Rule)

@@ -45,8 +45,8 @@ def open_page(run, visit):
 
 @pytest.fixture
 def finding(run):
-    """Over an empty axis, tfjs-cpu's Max is not -inf."""
-    own = [f for f in run.report.findings if (f.backend, f.op) == ("tfjs-cpu", "Max")]
+    """Over an empty axis, tfjs-cpu's Min is not inf. Max's finding leads, and begins unfolded."""
+    own = [f for f in run.report.findings if (f.backend, f.op) == ("tfjs-cpu", "Min")]
     return next(finding for finding in own if finding.kind == "value")
 
 
@@ -90,7 +90,7 @@ def test_back_returns_to_the_filters_the_open_finding_and_the_place(open_page, f
 
 def test_a_sent_address_restores_the_search_and_the_open_finding(run, open_page, finding):
     page = open_page()
-    page.get_by_label("Search the findings").fill("MAX tfjs-cpu")
+    page.get_by_label("Search the findings").fill("MIN tfjs-cpu")
     page.locator(f"[id='{finding.id}'] > summary").click()
     expect(page).to_have_url(re.compile(f"#{finding.id}&"))
     left = shown(page)

@@ -163,6 +163,7 @@ class Family(ABC):
                 chain(self._shared_sweeps(), self._large_sweeps(), self._own_sweeps())
             ),
             invalid_sweeps=_Deferred(chain(self._invalid_sweeps(), self.invalid_sweeps())),
+            varies_parameters=True,
             rule=self._row.get("tolerance", Rule()),
             quirks=[*self.QUIRKS, *self._row.get("quirks", ())],
             regions=self._regions,
