@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from kernelparity.core.cases import SEVERITIES, Severity
 from kernelparity.reports.explanations import EVIDENCE, Explanation
 from kernelparity.reports.model import Finding, Report
@@ -43,6 +45,7 @@ class Cause:
         return any(finding.status == "new" for finding in self.findings)
 
 
+@np.errstate(all="ignore")  # the evidence includes signalling NaNs
 def causes(report: Report) -> list[Cause]:
     """Each finding is under one cause. The new come first, then the gravest, then the widest."""
     families = {result.op: result.family or result.op for result in report.results}

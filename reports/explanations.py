@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kernelparity.core.cases import Array
-from kernelparity.core.dtypes import is_inexact
+from kernelparity.core.dtypes import float_info, is_float, is_inexact
 from kernelparity.core.encoding import decode_tensor
 from kernelparity.core.measures import is_bound
 from kernelparity.core.regions import INVALID, region_label
@@ -88,6 +88,14 @@ def sign_of_zero(finding: Finding, family: str) -> Iterator[Explanation]:
         yield Explanation(claim="gives a zero of the wrong sign")
 
 
+def clamped_infinity(finding: Finding, family: str) -> Iterator[Explanation]:
+    sides = finding.smallest.expected, finding.smallest.actual
+    for want, got in zip(*(_wrong_values(side.outputs) for side in sides), strict=False):
+        is_largest = is_float(got.dtype) and abs(got[0]) == float_info(got.dtype).max
+        if is_largest and not np.isfinite(want[0]):
+            yield Explanation(claim="clamps its result to the largest finite float")
+
+
 def binary_strings(finding: Finding, family: str) -> Iterator[Explanation]:
     strings = (s for values in _needed_values(finding) if values.dtype.kind == "O" for s in values)
     if any(string.decode(errors="replace").encode() != string for string in strings):
@@ -157,6 +165,7 @@ EVIDENCE: tuple[Evidence, ...] = (
     unwritten_output,
     large_integers,
     sign_of_zero,
+    clamped_infinity,
     binary_strings,
     unusable_dtype,
     setting,

@@ -80,7 +80,7 @@ def wording_of(case: Case, actual: Outcome) -> str:
         return ""
     line = _QUOTED.sub(" ", actual.message.strip().partition("\n")[0].lower())
     given = f"{list(case.attrs.values())} {_NAMES_OF_VALUES_AND_DTYPES}".lower()
-    return " ".join(word for word in _WORD.findall(line) if word not in given)
+    return " ".join(sorted({word for word in _WORD.findall(line) if word not in given}))
 
 
 def severity_of(verdict: Verdict, expected: Outcome, actual: Outcome) -> Severity:

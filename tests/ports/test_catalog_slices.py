@@ -101,3 +101,17 @@ def test_a_failed_conversion_a_model_that_does_not_load_and_a_refused_call_diffe
         ("rejected", True),
         ("rejected", False),
     ]
+
+
+def test_litert_says_the_same_each_time_that_it_refuses_a_call():
+    case = Case({"x": np.int32([1]), "y": np.int32([0])})
+    with Backend(find_backend("litert", ["FloorDiv"]), 60, memory_gib=4) as runtime:
+        (message,) = {runtime.call("FloorDiv", case, 1).message for _ in range(3)}
+    assert message.count("Division by 0") == 1
+
+
+def test_litert_is_given_a_string_of_rank_0_as_its_bytes():
+    with Backend(find_backend("litert", ["Fill"]), 60, memory_gib=4) as runtime:
+        for string in b"", b"a", b"\xff\0":
+            case = Case({"dims": np.int32([2]), "value": np.array(string, object)})
+            assert runtime.call("Fill", case, 2).outputs[0].tolist() == [string] * 2

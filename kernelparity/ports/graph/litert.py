@@ -4,10 +4,10 @@ Neither has telemetry: in their public builds, every method of `TFLiteMetrics` i
 """
 
 from collections.abc import Sequence
-from functools import partial
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 from absl import logging
 from ai_edge_litert import schema_py_generated as schema
@@ -41,7 +41,7 @@ class LiteRt:
             interpreter.allocate_tensors()
         except (RuntimeError, ValueError) as error:
             raise Refused(str(error).strip()) from None
-        return partial(_run, interpreter)
+        return _Model(interpreter)
 
 
 def _convert(traced: Traced) -> bytes:
@@ -65,14 +65,28 @@ def _is_constant(model: bytes) -> bool:
     return reached.isdisjoint(graph.outputs)
 
 
-def _run(interpreter: Any, inputs: Sequence[Array]) -> list[Array]:
-    for place, tensor in zip(interpreter.get_input_details(), inputs, strict=True):
-        interpreter.set_tensor(place["index"], tensor)
-    try:
-        interpreter.invoke()
-    except RuntimeError as error:
-        raise Refused(str(error).strip()) from None
-    return [interpreter.get_tensor(place["index"]) for place in interpreter.get_output_details()]
+class _Model:
+    def __init__(self, interpreter: Any) -> None:
+        self._interpreter = interpreter
+        self._said = ""  # each error's text begins with all that the interpreter has said before
+
+    def __call__(self, inputs: Sequence[Array]) -> list[Array]:
+        interpreter = self._interpreter
+        for place, tensor in zip(interpreter.get_input_details(), inputs, strict=True):
+            interpreter.set_tensor(place["index"], _as_taken(tensor))
+        try:
+            interpreter.invoke()
+        except RuntimeError as error:
+            message, self._said = str(error).removeprefix(self._said), str(error)
+            raise Refused((message or self._said).strip()) from None
+        return [interpreter.get_tensor(out["index"]) for out in interpreter.get_output_details()]
+
+
+def _as_taken(tensor: Array) -> Array:
+    """The interpreter reads a string of rank 0 from the array's own memory, whatever its dtype."""
+    if tensor.dtype != object or tensor.ndim:
+        return tensor
+    return np.ndarray((), f"S{len(tensor.item())}", tensor.item())
 
 
 start = LiteRt
