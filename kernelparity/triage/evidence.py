@@ -15,6 +15,10 @@ from kernelparity.triage.symptoms import Symptom
 _NEEDED = dict.fromkeys(["value", "shape", "dtype", "rejected"], ACCEPTED) | {"accepted": REJECTED}
 
 
+def could_show(symptom: Symptom, case: CaseRegions) -> bool:
+    return symptom.kind not in _NEEDED or _NEEDED[symptom.kind] in case.whole
+
+
 class Count(NamedTuple):
     failed: int
     passed: int
@@ -30,12 +34,10 @@ class Evidence:
     def __init__(
         self, symptom: Symptom, failing: Sequence[CaseRegions], passing: Iterable[CaseRegions]
     ) -> None:
-        needed, by_row = _NEEDED.get(symptom.kind), symptom.kind == "value"
+        by_row = symptom.kind == "value"
         self.symptom, self.failing = symptom, failing
         self.passing = [
-            case if by_row else case.as_one_row
-            for case in passing
-            if needed is None or needed in case.whole
+            case if by_row else case.as_one_row for case in passing if could_show(symptom, case)
         ]
         self._cases = [*failing, *self.passing]
         self._starts = np.cumsum([0, *(case.rows for case in self._cases)])

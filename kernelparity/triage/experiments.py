@@ -8,7 +8,7 @@ import numpy as np
 
 from kernelparity.core.cases import Case
 from kernelparity.triage.case_regions import CaseRegions
-from kernelparity.triage.evidence import Evidence
+from kernelparity.triage.evidence import Evidence, could_show
 from kernelparity.triage.harness import Harness
 from kernelparity.triage.mismatches import Mismatch
 from kernelparity.triage.reducers import COSTLY, least
@@ -42,8 +42,8 @@ class Experiments:
         self._failures_without: Counter[Feature] = Counter()
         self._results: dict[str, bool | None] = {self._case.key: True}
         self._elements_left = _MOST_ELEMENTS + _TIMES_THE_CASE * mismatch.size
-        compiles = bool(harness.comparator.capabilities.max_shapes)
-        self._saves_trials = mismatch.size > _MOST_CHEAP_ELEMENTS or compiles
+        self._compiles = bool(harness.comparator.capabilities.max_shapes)
+        self._saves_trials = mismatch.size > _MOST_CHEAP_ELEMENTS or self._compiles
 
     @np.errstate(all="ignore")  # changed values may overflow
     def run(
@@ -69,6 +69,8 @@ class Experiments:
         numbers = {n + 1} if self._mismatch.size > COSTLY else {n + 1, n + 2, n - 1, *range(5)}
         if n < COSTLY:  # mostly odd, so that a fault of whole blocks or of their tails shows
             numbers |= {2 * n - 1, 2 * n, 4 * n + 3, 16 * n + 1, 64 * n + 1}
+        if self._compiles:  # each number costs a compilation
+            numbers &= {0, 1, n - 1, n + 1, 2 * n, 16 * n + 1}
         results = {number: fails(number) for number in sorted(numbers, reverse=True)}
         last = max([n, *(number for number, failed in results.items() if failed)])
         beyond = [number for number, failed in results.items() if number > last and failed is False]
@@ -85,13 +87,15 @@ class Experiments:
             self._results[case.key] = None
             if is_small and (asked := self._harness.ask_if_time(case)):
                 self._elements_left -= asked.size
-                if not self._saves_trials or self._changes_an_undecided_feature(asked.regions):
+                if self._is_worth_a_call(asked.regions):
                     self._results[case.key] = self._try(asked)
         return self._results[case.key]
 
-    def _changes_an_undecided_feature(self, variant: CaseRegions) -> bool:
-        changed = self._changed_features(variant)
-        return any(self._failures_without[feature] < _ENOUGH_FAILURES for feature in changed)
+    def _is_worth_a_call(self, variant: CaseRegions) -> bool:
+        if not could_show(self._mismatch.symptom, variant):
+            return False
+        failures = (self._failures_without[feature] for feature in self._changed_features(variant))
+        return not self._saves_trials or any(count < _ENOUGH_FAILURES for count in failures)
 
     def _changed_features(self, variant: CaseRegions) -> list[Feature]:
         """The regions that a variant is no longer in, and the sizes that have grown or shrunk."""

@@ -115,6 +115,8 @@ def failure_digest(
     symptom: Symptom, severity: Severity, verdict: Verdict, expected: Outcome, actual: Outcome
 ) -> bytes:
     """The same for the same mistake, also where its floats are rounded a little differently."""
+    if symptom.kind == "accepted":  # no answer is right, and it is often leftover memory
+        return digest_of(symptom.lasting, 0)
     wrong = list(_wrong_elements(verdict, expected, actual))
     if severity == "inaccurate":
         # Which elements just miss their tolerance depends on rounding, so only the size of the
