@@ -9,7 +9,8 @@ import mmap
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 from kernelparity.protocol.framing import RENEW, SizedMessagePack
@@ -18,6 +19,22 @@ from kernelparity.protocol.serving import RENEWED, Answerer, serve
 
 # Elsewhere a fork is not safe once system libraries have been loaded.
 CAN_FORK = sys.platform == "linux"
+# Why a death of the fork would not be the port's, padded with zeros. This memory is shared with it.
+_excuse = mmap.mmap(-1, 256)
+
+
+@contextmanager
+def declining_if_it_dies(reason: str) -> Iterator[None]:
+    """For a step that is none of the port's work. Without a fork, a death is a crash as ever."""
+    _set_excuse(reason)
+    try:
+        yield
+    finally:
+        _set_excuse("")
+
+
+def _set_excuse(reason: str) -> None:
+    _excuse[:] = reason.encode().ljust(len(_excuse), b"\0")
 
 
 def serve_from_forks(module: str, start: Callable[[], tuple[Greeting, Answerer]]) -> NoReturn:
@@ -38,21 +55,30 @@ def serve_from_forks(module: str, start: Callable[[], tuple[Greeting, Answerer]]
 
         return greeting, noted
 
+    excuse = ""
     while True:
         in_progress[0] = 0
+        _set_excuse("")
         if not (fork := os.fork()):
-            serve(start_noting_requests)
+            # The runner awaits no greeting after a case that was only declined.
+            serve(start_noting_requests, greets=not excuse)
             os._exit(0)
         code = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
-        if not (_report_death(in_progress[0], code) if in_progress[0] else code == RENEWED):
+        if excuse := _excuse[:].rstrip(b"\0").decode():
+            _send(Reply(in_progress[0], "unsupported", message=excuse))
+        elif not (_report_death(in_progress[0], code) if in_progress[0] else code == RENEWED):
             _end_as(code)
 
 
 def _report_death(request_id: int, code: int) -> bool:
-    """Reply in the fork's place, as no message is half sent. True if a new fork is asked for."""
-    reply = Reply(request_id, "crashed", message=ending_of(code))
-    os.write(1, b"".join(SizedMessagePack().pack(reply)))
+    """True if a new fork is then asked for."""
+    _send(Reply(request_id, "crashed", message=ending_of(code)))
     return os.read(0, len(RENEW)) == RENEW
+
+
+def _send(reply: Reply) -> None:
+    """In the place of a fork that died as it computed, so that no message is half sent."""
+    os.write(1, b"".join(SizedMessagePack().pack(reply)))
 
 
 def _import_aside(module: str) -> None:

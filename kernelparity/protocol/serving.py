@@ -23,7 +23,7 @@ _DEBUGGERS = ("bdb", "pdb", "ipdb", "IPython", __name__)
 _C_LIBRARY = ctypes.CDLL(None)
 
 
-def serve(start: Callable[[], tuple[Greeting, Answerer]]) -> None:
+def serve(start: Callable[[], tuple[Greeting, Answerer]], *, greets: bool = True) -> None:
     """Greet, then answer requests until there are no more."""
     (requests, replies), framing = _take_pipes(), SizedMessagePack()
     request: Request | None = None
@@ -50,7 +50,8 @@ def serve(start: Callable[[], tuple[Greeting, Answerer]]) -> None:
     except CannotRun as error:
         send(Greeting(PROTOCOL, error=printable(error)))
         return
-    send(greeting)
+    if greets:
+        send(greeting)
     while header := requests.read(HEADER.size):
         if header == RENEW:
             os._exit(RENEWED)

@@ -10,9 +10,11 @@ import pytest
 from kernelparity.backends.backend import Backend
 from kernelparity.backends.catalog import find_backend
 from kernelparity.core.cases import Case
+from kernelparity.ports.forking import CAN_FORK
 from kernelparity.ports.tfjs.calls import CONVERTER, FUNCTION, KERNEL
 from tests.ports.checking import ROOT, check, jasmine_failures, kernelparity
 
+ZERO = np.array(0, np.int32)
 EMPTY_AXIS = "axes: an empty axis"
 # An op that is right, and for each wrong one the kind of its fault and a region that it shows in.
 SLICES = {
@@ -115,3 +117,16 @@ def test_litert_is_given_a_string_of_rank_0_as_its_bytes():
         for string in b"", b"a", b"\xff\0":
             case = Case({"dims": np.int32([2]), "value": np.array(string, object)})
             assert runtime.call("Fill", case, 2).outputs[0].tolist() == [string] * 2
+
+
+@pytest.mark.skipif(not CAN_FORK, reason="only a fork's parent can tell where it died")
+def test_tensorflow_s_abort_is_not_the_runtime_s_and_an_error_status_is_a_refusal():
+    def splitting(dtype):
+        inputs = {"value": np.float32([7]), "size_splits": np.ones(1, dtype), "axis": ZERO}
+        return Case(inputs, {"num_split": 1})
+
+    empty = Case({"input": np.float32([]), "dimension": ZERO}, {"output_type": ZERO.dtype})
+    with Backend(find_backend("onnxruntime", ["SplitV", "ArgMax"]), 60, memory_gib=4) as runtime:
+        outcomes = [runtime.call("SplitV", splitting(dtype), 1) for dtype in ("i1", "i1", "i4")]
+        outcomes.append(runtime.call("ArgMax", empty, 1))
+    assert [outcome.status for outcome in outcomes] == [*["unsupported"] * 2, "ok", "rejected"]

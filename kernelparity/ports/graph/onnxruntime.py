@@ -29,7 +29,13 @@ from kernelparity.ports.graph.tracing import Traced
 _DTYPES = tuple(name for name in DTYPES if name not in ("bfloat16", "complex64", "complex128"))
 _NOT_CONVERTED = "tf2onnx fails to convert it"
 _STATUS = onnxruntime.capi.onnxruntime_pybind11_state
-_REFUSALS = (_STATUS.Fail, _STATUS.InvalidArgument, _STATUS.InvalidGraph, _STATUS.NotImplemented)
+_REFUSALS = (
+    _STATUS.Fail,
+    _STATUS.InvalidArgument,
+    _STATUS.InvalidGraph,
+    _STATUS.NotImplemented,
+    _STATUS.RuntimeException,
+)
 
 
 class OnnxRuntime:

@@ -14,6 +14,7 @@ from kernelparity.core.cases import Case, fingerprint
 from kernelparity.core.encoding import decode_case, encode_tensor
 from kernelparity.ops.registry import BUILT_IN_OPS
 from kernelparity.ops.signatures import has_signature
+from kernelparity.ports.forking import declining_if_it_dies
 from kernelparity.ports.graph.constants import constant_inputs
 from kernelparity.ports.graph.runtime import Declined, Model, Refused, Runtime
 from kernelparity.ports.graph.tracing import fed, trace
@@ -80,7 +81,8 @@ class _Router:
         derived = _DERIVED_ATTRS[op](case) if op in _DERIVED_ATTRS else {}
         case = Case(case.inputs, {**case.attrs, **derived})
         try:
-            traced = trace(op, case, constants, jit_compile=self._runtime.jit_compile)
+            with declining_if_it_dies(_NOT_TRACED):  # TensorFlow aborts on a few calls
+                traced = trace(op, case, constants, jit_compile=self._runtime.jit_compile)
         except (ValueError, tf.errors.OpError):
             return _failure(Declined(_NOT_TRACED))
         try:
