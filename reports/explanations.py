@@ -5,7 +5,6 @@ name, and none knows any backend's messages.
 """
 
 import re
-import textwrap
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -49,6 +48,8 @@ _PARTICULARS = re.compile(
     r"""(?<!\w)(?:'[^']*'|"[^"]*")|[(\[][-\d\s,]*[)\]]|-?\b\d[\w.,]*\b|\b(?!\w*Error:)\w+[a-z][A-Z_]\w*"""
 )
 _MOST_QUOTED = 100
+# Our own words, which are the same for unrelated aborts.
+_LOST_PROCESS = re.compile(r"it (died of|exited with|was killed|closed its) ")
 
 
 def broken_rule(finding: Finding, family: str) -> Iterator[Explanation]:
@@ -117,14 +118,12 @@ def setting(finding: Finding, family: str) -> Iterator[Explanation]:
 def error_message(finding: Finding, family: str) -> Iterator[Explanation]:
     """The port's own words, without their particulars."""
     actual = finding.smallest.actual
-    if actual.status in ("rejected", "crashed", "malformed") and actual.message.strip():
+    has_words = actual.message.strip() and not _LOST_PROCESS.match(actual.message)
+    if actual.status in ("rejected", "crashed", "malformed") and has_words:
         line = actual.message.strip().splitlines()[0][: 10 * _MOST_QUOTED]
         line = re.sub(rf"(?i)\b{re.escape(finding.op)}\b", "…", line)
         words = re.sub(r"…(\W*…)+", "…", _PARTICULARS.sub("…", line))
-        yield Explanation(
-            f"with “{textwrap.shorten(words, _MOST_QUOTED, placeholder=' …')}”",
-            scope=(finding.kind,),
-        )
+        yield Explanation(f"with “{_both_ends(words)}”", scope=(finding.kind, words))
 
 
 def special_input(finding: Finding, family: str) -> Iterator[Explanation]:
@@ -175,6 +174,14 @@ EVIDENCE: tuple[Evidence, ...] = (
     shared_dtype,
     same_op,
 )
+
+
+def _both_ends(message: str) -> str:
+    """Some runtimes give the reason first, and others after a long preamble."""
+    if len(message) <= _MOST_QUOTED:
+        return message
+    half = _MOST_QUOTED // 2
+    return f"{message[:half].rpartition(' ')[0]} … {message[-half:].partition(' ')[2]}"
 
 
 def _conditions(finding: Finding) -> list[str]:
