@@ -2,12 +2,13 @@
 
 python -m benchmarks.reproducers --keep FOLDER [--count N] [--seed N] [BACKEND...]
 
-The reproducers use none of kernelparity. Whether a difference is the runtime's fault is left to the
-reader, who gets each one's call, both answers and its cause.
+Whether a difference is the runtime's fault is left to the reader, who gets each one's call, both
+answers and its cause.
 """
 
 import argparse
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -33,7 +34,9 @@ def reproduces(finding: Finding, folder: Path) -> bool:
     except subprocess.TimeoutExpired:
         return finding.kind == "timeout"
     has_died = done.returncode < 0 and finding.kind == "crashed"
-    return has_died or done.stderr.endswith("The fault is still there.\n")
+    # A script that fails by itself exits 1 too, but without its verdict.
+    has_verdict = re.search("^(The fault is still|They differ)", done.stdout + done.stderr, re.M)
+    return has_died or (done.returncode == 1 and bool(has_verdict))
 
 
 def main() -> None:

@@ -130,3 +130,9 @@ def test_tensorflow_s_abort_is_not_the_runtime_s_and_an_error_status_is_a_refusa
         outcomes = [runtime.call("SplitV", splitting(dtype), 1) for dtype in ("i1", "i1", "i4")]
         outcomes.append(runtime.call("ArgMax", empty, 1))
     assert [outcome.status for outcome in outcomes] == [*["unsupported"] * 2, "ok", "rejected"]
+
+
+def test_onnxruntime_does_not_offer_an_op_that_needs_complex_tensors():
+    ops = ["Abs", "ComplexAbs", "FFT", "RFFT"]
+    with Backend(find_backend("onnxruntime", ops), 60, memory_gib=4) as runtime:
+        assert list(runtime.greeting.ops) == ["Abs"]

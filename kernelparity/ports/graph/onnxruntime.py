@@ -18,7 +18,9 @@ from tf2onnx.handler import tf_op
 
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Array, string_array
+from kernelparity.core.dtypes import COMPLEX
 from kernelparity.core.encoding import DTYPES
+from kernelparity.ops.signatures import signature
 from kernelparity.ports.graph import ONNX_OPSET
 from kernelparity.ports.graph.constants import constant_inputs
 from kernelparity.ports.graph.route import MAX_SHAPES
@@ -57,7 +59,10 @@ class OnnxRuntime:
         logging.getLogger("tf2onnx").propagate = False
 
     def capabilities(self, op: str) -> Capabilities | None:
-        if op not in self._convertible:
+        declared = signature(op)
+        tensors = (*declared.inputs, *declared.outputs)
+        needs_complex = any({*declared.dtypes_of(each)} == {*COMPLEX} for each in tensors)
+        if needs_complex or op not in self._convertible:
             return None
         return Capabilities(
             dtypes=_DTYPES, max_shapes=MAX_SHAPES, constants=constant_inputs(op), may_lack=True
