@@ -38,7 +38,7 @@ def _has_ended(report: Report) -> bool:
 
 
 def _complaints(report: Report) -> list[tuple[str, str]]:
-    """Each after its op."""
+    """Each new finding and stale entry, as its op and a description."""
     new = [(finding.op, finding.title) for finding in report.findings if finding.status == "new"]
     return new + [(entry.op, f"stale, since {entry.now}") for entry in report.stale]
 

@@ -3,7 +3,7 @@
 import re
 
 from kernelparity.core.cases import AT_EXIT, AT_LOAD
-from kernelparity.core.regions import INVALID, REJECTED, region_label
+from kernelparity.core.regions import INVALID, REJECTED, region_label, rules_among
 from kernelparity.reports.model import Finding
 from kernelparity.reports.verbs import verb_of
 from kernelparity.reports.wording import listed
@@ -28,14 +28,10 @@ def title(
     else:
         text = verb_of(finding)
         text += f" in {finding.output}" if finding.output and several_outputs else ""
-    if finding.kind != "accepted" and _is_for_any_invalid_call(shared):
+    if finding.kind != "accepted" and REJECTED in shared and not rules_among(shared):
         text += f" on an input that {oracle} rejects{',' if needed else ''}"
     text += " as it exits" if detail == AT_EXIT else ""
     text += f" with {listed(list(map(region_label, needed)))}" if needed else ""
     text += ", after an earlier call" if finding.earlier else ""
     text += ", now and then" if finding.flaky else ""
     return text + (f", unlike the known {finding.differs_from}" if finding.differs_from else "")
-
-
-def _is_for_any_invalid_call(conditions: list[str]) -> bool:
-    return REJECTED in conditions and not any(region.startswith(INVALID) for region in conditions)

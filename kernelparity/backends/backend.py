@@ -281,7 +281,7 @@ class Backend:
 
     def _deadline(self, op: str, work: int, patient: bool) -> float:
         base, own = self._timeout, self._small_calls[op]
-        # A kernel may be slow for a large case alone, so there a hang of another op says nothing.
+        # A large case may just be slow, so only a hang of its own op shortens the wait for it.
         has_hung = op in self._ops_that_hung or (self._ops_that_hung and work < _LARGE)
         if has_hung and not patient:
             alike = [own] if own.count >= _CALLS_FOR_OWN_PACE else self._small_calls.values()

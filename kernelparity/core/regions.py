@@ -4,7 +4,7 @@ They serve twice: the report counts how often each was compared, and a finding's
 the regions that its fault needs. So a label reads well after "with".
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -74,3 +74,8 @@ def shape_regions(tensor: Array, most_rank: int = 8, top: int = 24) -> Regions:
         | {"shape: an axis of length 1": 1 in tensor.shape}
         | ladder("elements", "element{s}", tensor.size, top)
     )
+
+
+def rules_among(regions: Iterable[str]) -> frozenset[str]:
+    """Those that stand for a rule of the op that a case breaks."""
+    return frozenset(region for region in regions if region.startswith(INVALID))

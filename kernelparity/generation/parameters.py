@@ -16,7 +16,7 @@ import numpy as np
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Case
 from kernelparity.core.dtypes import INTEGERS
-from kernelparity.core.regions import INVALID
+from kernelparity.core.regions import rules_among
 
 if TYPE_CHECKING:
     from kernelparity.ops.record import Op
@@ -115,4 +115,4 @@ def _is_judged(op: Op, case: Case) -> bool:
     if op.lacks_kernel(case) or op.find_quirk(case):
         return False
     regions = op.regions(case) if op.regions else {}
-    return not any(held and name.startswith(INVALID) for name, held in regions.items())
+    return not rules_among(name for name, held in regions.items() if held)

@@ -19,22 +19,22 @@ from kernelparity.protocol.serving import RENEWED, Answerer, serve
 
 # Elsewhere a fork is not safe once system libraries have been loaded.
 CAN_FORK = sys.platform == "linux"
-# Why a death of the fork would not be the port's, padded with zeros. This memory is shared with it.
-_excuse = mmap.mmap(-1, 256)
+# Memory shared with the fork. If it dies while this holds a text, the case is declined with that.
+_reason_to_decline = mmap.mmap(-1, 256)
 
 
 @contextmanager
 def declining_if_it_dies(reason: str) -> Iterator[None]:
-    """For a step that is none of the port's work. Without a fork, a death is a crash as ever."""
-    _set_excuse(reason)
+    """For a step that is not the port's own work. It has no effect where there is no fork."""
+    _set_reason(reason)
     try:
         yield
     finally:
-        _set_excuse("")
+        _set_reason("")
 
 
-def _set_excuse(reason: str) -> None:
-    _excuse[:] = reason.encode().ljust(len(_excuse), b"\0")
+def _set_reason(reason: str) -> None:
+    _reason_to_decline[:] = reason.encode().ljust(len(_reason_to_decline), b"\0")
 
 
 def serve_from_forks(module: str, start: Callable[[], tuple[Greeting, Answerer]]) -> NoReturn:
@@ -55,17 +55,17 @@ def serve_from_forks(module: str, start: Callable[[], tuple[Greeting, Answerer]]
 
         return greeting, noted
 
-    excuse = ""
+    reason = ""
     while True:
         in_progress[0] = 0
-        _set_excuse("")
+        _set_reason("")
         if not (fork := os.fork()):
             # The runner awaits no greeting after a case that was only declined.
-            serve(start_noting_requests, greets=not excuse)
+            serve(start_noting_requests, greets=not reason)
             os._exit(0)
         code = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
-        if excuse := _excuse[:].rstrip(b"\0").decode():
-            _send(Reply(in_progress[0], "unsupported", message=excuse))
+        if reason := _reason_to_decline[:].rstrip(b"\0").decode():
+            _send(Reply(in_progress[0], "unsupported", message=reason))
         elif not (_report_death(in_progress[0], code) if in_progress[0] else code == RENEWED):
             _end_as(code)
 

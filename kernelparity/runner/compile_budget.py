@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.cases import Array, Case, Outcome
-from kernelparity.core.regions import INVALID
+from kernelparity.core.regions import rules_among
 from kernelparity.generation.plan import Batch, Huge, Recipe, kept, plan
 from kernelparity.generation.refilling import Refiller
 from kernelparity.ops.record import Op
@@ -80,7 +80,7 @@ class _Reach:
     def add(self, op: Op, case: Case) -> None:
         """A case that breaks a rule tests that rule alone."""
         place = locate(op, case, Outcome("ok"))
-        broken = {name for name in place.names if name.startswith(INVALID)}
+        broken = rules_among(place.names)
         self.regions |= broken or place.touched
         if not broken:
             self.traits.update(name for name in place.whole if not name.startswith(_OF_VALUES))

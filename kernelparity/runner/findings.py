@@ -72,7 +72,7 @@ def _unused_id(fault: Fault, results: BatchResults, taken: set[str]) -> str:
     """It goes by the fault's conditions, since its smallest case may differ from seed to seed."""
     conditions = sorted(map(sorted, fault.conditions))
     named = repr(
-        (backend_key(results.backend), results.op.name, *fault.symptom.lasting, conditions)
+        (backend_key(results.backend), results.op.name, *fault.symptom.without_wording, conditions)
     )
     while (digest := hashlib.sha256(named.encode()).hexdigest()[:10]) in taken:
         named += "+"

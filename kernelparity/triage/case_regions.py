@@ -9,7 +9,7 @@ import numpy as np
 
 from kernelparity.core.cases import LAYOUTS, Array, Case, Outcome
 from kernelparity.core.measures import Measure, bound_named
-from kernelparity.core.regions import ACCEPTED, INVALID, REJECTED, Regions, one_of
+from kernelparity.core.regions import ACCEPTED, REJECTED, Regions, one_of
 from kernelparity.ops.features import default_regions
 from kernelparity.ops.record import Op
 
@@ -83,11 +83,6 @@ class CaseRegions:
     def as_one_row(self) -> Self:
         """For a failure such as a crash, which no single row can be blamed for."""
         return replace(self, table=self.table.max(axis=1, keepdims=True), sizes=self.largest)
-
-
-def rules_among(regions: Iterable[str]) -> RegionSet:
-    """Those that stand for a rule of the op that a case breaks."""
-    return frozenset(region for region in regions if region.startswith(INVALID))
 
 
 def locate(

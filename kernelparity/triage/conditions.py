@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from kernelparity.core.measures import Bound, bound_named
-from kernelparity.core.regions import REJECTED
-from kernelparity.triage.case_regions import PLAIN_LAYOUT, CaseRegions, RegionSet, rules_among
+from kernelparity.core.regions import REJECTED, rules_among
+from kernelparity.triage.case_regions import PLAIN_LAYOUT, CaseRegions, RegionSet
 from kernelparity.triage.evidence import Count, Evidence
 from kernelparity.triage.symptoms import Symptom
 

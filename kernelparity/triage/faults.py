@@ -7,10 +7,10 @@ import numpy as np
 
 from kernelparity.core.cases import AT_EXIT, Array
 from kernelparity.core.records import Origin, Outcomes, same_outcome
-from kernelparity.core.regions import REJECTED
+from kernelparity.core.regions import REJECTED, rules_among
 from kernelparity.ops.record import Call
 from kernelparity.reports.model import Flakiness
-from kernelparity.triage.case_regions import CaseRegions, RegionSet, rules_among
+from kernelparity.triage.case_regions import CaseRegions, RegionSet
 from kernelparity.triage.mismatches import Mismatch
 from kernelparity.triage.symptoms import Symptom
 from kernelparity.triage.trials import Trial

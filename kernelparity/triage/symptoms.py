@@ -44,7 +44,7 @@ class Symptom(NamedTuple):
     wording: str = ""
 
     @property
-    def lasting(self) -> tuple[Kind, str, str]:
+    def without_wording(self) -> tuple[Kind, str, str]:
         """What ids and records go by."""
         return self.kind, self.output, self.detail
 
@@ -75,8 +75,11 @@ def detail_of(actual: Outcome) -> str:
 
 
 def wording_of(case: Case, actual: Outcome) -> str:
-    """The words of a refusal that do not come from the call. Any could come from a string input."""
-    if actual.status != "rejected" or any(t.dtype.kind == "O" for _, t in case.tensors()):
+    """The words of a refusal that do not come from the call.
+
+    There are none if the case has a string input, since the message could quote any word from it.
+    """
+    if any(t.dtype.kind == "O" for _, t in case.tensors()):
         return ""
     line = _QUOTED.sub(" ", actual.message.strip().partition("\n")[0].lower())
     given = f"{list(case.attrs.values())} {_NAMES_OF_VALUES_AND_DTYPES}".lower()
@@ -116,18 +119,18 @@ def failure_digest(
 ) -> bytes:
     """The same for the same mistake, also where its floats are rounded a little differently."""
     if symptom.kind == "accepted":  # no answer is right, and it is often leftover memory
-        return digest_of(symptom.lasting, 0)
+        return digest_of(symptom.without_wording, 0)
     wrong = list(_wrong_elements(verdict, expected, actual))
     if severity == "inaccurate":
         # Which elements just miss their tolerance depends on rounding, so only the size of the
         # worst error counts. It may double.
         worst = max(int(ulp_distance(_plain(w), _plain(g)).max()) for _, w, g in wrong)
         return digest_of(
-            (symptom.lasting, severity), round(LEVEL_TOLERANCE * math.log2(worst or 1))
+            (symptom.without_wording, severity), round(LEVEL_TOLERANCE * math.log2(worst or 1))
         )
     values = [got for *_, got in wrong] or [parts(output) for output in actual.outputs]
     exact = (
-        symptom.lasting,
+        symptom.without_wording,
         actual.mutated,
         [(output.dtype.name, output.shape) for output in actual.outputs],
         [fingerprint(at.astype(np.int64)) for at, *_ in wrong],

@@ -73,7 +73,7 @@ class _Model:
     def __call__(self, inputs: Sequence[Array]) -> list[Array]:
         interpreter = self._interpreter
         for place, tensor in zip(interpreter.get_input_details(), inputs, strict=True):
-            interpreter.set_tensor(place["index"], _as_taken(tensor))
+            interpreter.set_tensor(place["index"], _for_interpreter(tensor))
         try:
             interpreter.invoke()
         except RuntimeError as error:
@@ -82,7 +82,7 @@ class _Model:
         return [interpreter.get_tensor(out["index"]) for out in interpreter.get_output_details()]
 
 
-def _as_taken(tensor: Array) -> Array:
+def _for_interpreter(tensor: Array) -> Array:
     """The interpreter reads a string of rank 0 from the array's own memory, whatever its dtype."""
     if tensor.dtype != object or tensor.ndim:
         return tensor
