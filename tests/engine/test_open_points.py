@@ -67,6 +67,16 @@ def test_the_ends_of_the_complex_range(judge, inside, outside):
     assert judge("Sqrt", "float32", [inside], 7) == "value"
 
 
+def test_the_true_tanh_passes_where_tensorflow_misses_it(worker):
+    op, x = find_op("Tanh"), np.full(64, 11.69925908998031)
+    case = Case({"x": x}, {})
+    expected = worker.oracle.answer(op, case, 1000)
+    compare = worker.oracle.comparator(op, "portable", Capabilities())
+    true = np.full(64, 0.9999999998622211)
+    assert compare(case, expected, Outcome("ok", (true,))).kind is None
+    assert compare(case, expected, Outcome("ok", (true - 2**-49,))).kind == "value"
+
+
 def test_a_cast_may_round_once(judge):
     half = {"DstT": np.dtype("float16")}
     assert judge("Cast", "float64", [1 + 2**-11 + 2**-40], 1 + 2**-10, **half) == "true-value"

@@ -135,6 +135,10 @@ _ERF_OF_HUGE = also(TRUE_VALUE, np.sign, where=lambda x: np.abs(widen(x)) > 1e15
 _RECIPROCAL_OF_HUGE = also(
     TRUE_VALUE, np.reciprocal, where=lambda x: np.abs(widen(x)) > 1e30, ulps=8
 )
+# In a full vector, the float64 kernel is up to 9 ULP off where the result nears 1.
+_TANH_NEAR_ONE = also(
+    TRUE_VALUE, np.tanh, where=lambda x: (x.dtype == np.float64) & (np.abs(x) > 8), ulps=2
+)
 # Outside a full vector, the float32 kernel gives -104 or NaN for a subnormal.
 _LOG_OF_SUBNORMAL = also(TRUE_VALUE, lambda x: np.full_like(x, -np.inf), where=_is_flushed_to_zero)
 # The complex kernel adds the squares of the parts, and the smaller may be flushed.
@@ -155,8 +159,9 @@ _COMPLEX_FORMULA = complex_range() | ulps(8)
 OPS = [
     *(
         unary(name, tolerance=_function())
-        for name in ("Asinh", "Cos", "Cosh", "Exp", "Expm1", "Sin", "Sinh", "Tan", "Tanh")
+        for name in ("Asinh", "Cos", "Cosh", "Exp", "Expm1", "Sin", "Sinh", "Tan")
     ),
+    unary("Tanh", tolerance=_function(_TANH_NEAR_ONE)),
     unary("Atan", tolerance=_function(complex=stray_operands(np.arctan))),
     *(_adjusted(name, _domain(-1, 1), tolerance=_function()) for name in ("Acos", "Asin", "Atanh")),
     _adjusted("Acosh", _domain(1), tolerance=_function()),
