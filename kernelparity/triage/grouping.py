@@ -13,6 +13,7 @@ from functools import partial
 
 import numpy as np
 
+from kernelparity.core.regions import REJECTED
 from kernelparity.reports.model import Flakiness
 from kernelparity.triage import conditions
 from kernelparity.triage.batch_results import BatchResults
@@ -36,8 +37,10 @@ _MOST_RERUNS, _MOST_LARGE_RERUNS = 100, 4
 def group(results: BatchResults, found: Sequence[Fault], harness: Harness | None) -> list[Fault]:
     """The faults `found` before, then the new ones. Without a harness nothing is run again."""
     faults = [replace(fault, mismatches=[]) for fault in found]
+    # Valid calls come first, so that a fault which has both kinds is shown by one that users make.
+    ordered = sorted(results.mismatches, key=lambda m: (REJECTED in m.regions.whole, m.size))
     # Those of an earlier run come last, so that they change no other finding.
-    mismatches = [*sorted(results.mismatches, key=lambda m: m.size), *results.past_mismatches]
+    mismatches = [*ordered, *results.past_mismatches]
     counts = Counter(mismatch.symptom for mismatch in mismatches)
     # Hangs come last, since shrinking one may use up the time that the others need too.
     for symptom in sorted(counts, key=lambda s: (s.kind == "timeout", -counts[s], s)):

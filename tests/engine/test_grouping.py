@@ -117,3 +117,17 @@ def bincount(arr, size, weights):
 def test_one_way_to_crash_on_every_invalid_call_is_one_finding(check):
     (finding,) = check(ASSERTS, "Bincount").findings
     assert finding.title == "crashes on an input that TensorFlow rejects"
+
+
+CRASHES_ON_BOTH_KINDS = """
+def cumsum(x, axis, exclusive, reverse):
+    if (axis < 0).any() and (x.size > 3 or axis.ndim or not x.ndim):
+        raise KeyError
+    return reference.cumsum(x, axis, exclusive, reverse)
+"""
+
+
+def test_a_crash_on_valid_and_invalid_calls_is_shown_by_a_valid_one(check):
+    findings = check(CRASHES_ON_BOTH_KINDS, "Cumsum").findings
+    widest = max(findings, key=lambda finding: finding.occurrences)
+    assert widest.smallest.expected.status == "ok"
