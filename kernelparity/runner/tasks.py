@@ -10,7 +10,7 @@ from kernelparity.ops.registry import DEEP_OPS
 from kernelparity.runner.settings import Settings
 
 _MOST_DRAWS = 2000
-_OPS_A_PROCESS = 24
+_OPS_A_PROCESS = 12  # more would save few starts, and leave a job idle for longer at the end
 
 
 @dataclass(frozen=True)
