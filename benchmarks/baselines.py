@@ -15,32 +15,41 @@ from pathlib import Path
 from urllib.parse import quote_plus
 
 from kernelparity.reports import storage
+from kernelparity.reports.checked import unchecked
+from kernelparity.reports.exit_code import PASSED, exit_code
 from kernelparity.reports.model import Report
 
 
-def _kernelparity(*arguments: object) -> None:
+def _kernelparity(*arguments: object) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, "-m", "kernelparity", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode not in (0, 1):
-        sys.exit(done.stdout + done.stderr)
+    return subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+    )
 
 
 def _checked(out: Path, *arguments: object) -> Report:
     """A report that is already there is not made again, unless its run was stopped."""
-    if not ((out / "report.json").exists() and _has_ended(storage.load(out))):
+    if not _has_ended(out):
         shutil.rmtree(out, ignore_errors=True)  # or its findings would be tried again
-        _kernelparity("check", *arguments, "--out", out)
+        done = _kernelparity("check", *arguments, "--out", out)
+        if not _has_ended(out):
+            sys.exit(done.stdout)
     return storage.load(out)
 
 
-def _has_ended(report: Report) -> bool:
+def _has_ended(out: Path) -> bool:
+    if not (out / "report.json").exists() or (report := storage.load(out)).errors:
+        return False
     return not report.partial or (report.run.fail_fast and bool(_complaints(report)))
 
 
 def _complaints(report: Report) -> list[tuple[str, str]]:
-    """Each new finding and stale entry, as its op and a description."""
-    new = [(finding.op, finding.title) for finding in report.findings if finding.status == "new"]
-    return new + [(entry.op, f"stale, since {entry.now}") for entry in report.stale]
+    """Each new finding, stale entry and unchecked op, as its op and a description."""
+    return [
+        *((finding.op, finding.title) for finding in report.findings if finding.status == "new"),
+        *((entry.op, f"stale, since {entry.now}") for entry in report.stale),
+        *((result.op, f"not checked, since {why}") for result, why in unchecked(report)),
+    ]
 
 
 def measure(
@@ -50,13 +59,13 @@ def measure(
     known = folder / f"{backend}.known" / "known.toml"
     first = _checked(folder / backend, backend, *options)
     if not known.exists():
-        _kernelparity("accept", folder / backend, "--known", known)
+        _kernelparity("accept", folder / backend, "--known", known).check_returncode()
     options = [*options, f"--known={known}", *["--fail-fast"] * fail_fast]
     green = 0
     for seed in range(1, seeds + 1):
         report = _checked(folder / f"{backend}.seed-{seed}", backend, *options, "--seed", seed)
         complaints = _complaints(report)
-        green += not complaints
+        green += exit_code(report) == PASSED
         yield from (f"seed {seed}, {op}: {complaint}" for op, complaint in complaints)
         if not report.partial:
             ops = {result.op for result in report.results if result.implemented}
