@@ -17,6 +17,15 @@ def _mostly_one(rng: Rng, length: int, count: int) -> Array:
     return np.where(rng.random(count) < 0.8, rng.integers(length), _anywhere(rng, length, count))
 
 
+def _nearly_rising(rng: Rng, length: int, count: int) -> Array:
+    """The ends, the sum and the set of the indices are those of a plain slice."""
+    indices = np.arange(count) % length
+    if count > 3:
+        at = rng.integers(1, count - 2)
+        indices[[at, at + 1]] = indices[[at + 1, at]]
+    return indices
+
+
 _PATTERNS: dict[str, Callable[[Rng, int, int], Array]] = {
     "first": lambda rng, length, count: np.zeros(count, np.int64),
     "anywhere": _anywhere,
@@ -25,6 +34,7 @@ _PATTERNS: dict[str, Callable[[Rng, int, int], Array]] = {
     "ends": lambda rng, length, count: rng.integers(2, size=count) * (length - 1),
     "last": lambda rng, length, count: np.full(count, length - 1),
     "rising": lambda rng, length, count: np.arange(count) % length,
+    "nearly rising": _nearly_rising,
     "falling": lambda rng, length, count: length - 1 - np.arange(count) % length,
     "sorted": lambda rng, length, count: np.sort(_anywhere(rng, length, count)),
     "mostly one": _mostly_one,

@@ -134,3 +134,13 @@ def test_the_quick_pass_accepts_only_what_the_bands_do(dtype, rule):
     held = np.any([band.holds(values) for band in tolerance.bands(selection)], axis=0)
     assert inside.any()
     assert held[inside].all()
+
+
+def test_a_cast_to_float32_may_not_round_twice(check):
+    port = """
+        def cast(x, DstT, Truncate):
+            if x.dtype == np.int64 and DstT == np.float32:
+                return x.astype(np.float64).astype(DstT)
+            return reference.cast(x, DstT, Truncate)
+    """
+    assert check(port, "Cast", tier="standard").findings

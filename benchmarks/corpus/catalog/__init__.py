@@ -2,7 +2,7 @@
 
 The families' are the third batch. They were written without sight of the generators or the
 tolerances, so their first-try score estimates both missed faults and false alarms.
-`large_paths` and `shortcuts` cut across the families.
+`large_paths`, `shortcuts` and `special_paths` cut across the families.
 """
 
 # ruff: noqa: F401 (a module registers its ports when it is imported)
@@ -15,6 +15,7 @@ from . import (
     normalization,
     reduction,
     shortcuts,
+    special_paths,
     top_k,
     unary,
 )

@@ -10,7 +10,7 @@ from kernelparity.core.dtypes import COMPLEX, FLOATS, float_info, is_bfloat16, i
 from kernelparity.core.floats import parts, ulp_size, widen
 from kernelparity.generation.draw import Draw, Pins
 from kernelparity.generation.landmarks import hard_spots
-from kernelparity.generation.numbers import Dtype
+from kernelparity.generation.numbers import Dtype, Rng, in_style
 from kernelparity.generation.shapes import Lengths, of_every_rank, shaped
 from kernelparity.generation.sizes import FEATURE_MAP, PAST_SMALL_GROUPS
 from kernelparity.ops.families.casting_rule import CAST_RULE
@@ -108,6 +108,17 @@ def _make_hard(draw: Draw, x: Array, dtype: Dtype) -> None:
     elif is_float(x.dtype):
         hard = hard + draw.rng.choice([0, 0.5, -0.5, 0.75, -0.75], hard.size)
     x[chosen] = hard.astype(x.dtype)
+    if is_float(dtype) and not is_float(x.dtype):
+        some = chosen & (draw.rng.random(x.size) < 0.5)
+        x[some] = _beside_ties(draw.rng, x.dtype, int(some.sum()), float_info(dtype).nmant + 1)
+
+
+def _beside_ties(rng: Rng, dtype: Dtype, count: int, digits: int) -> Array:
+    """Large integers, one away from a tie of a float of so many digits. Rounding twice shows."""
+    large = in_style("extreme", rng, dtype, count)
+    spare = np.maximum(np.frexp(large)[1] - digits, 1).astype(dtype)
+    ties = large >> spare << spare | np.ones_like(large) << spare - 1
+    return np.asarray(ties + rng.integers(-1, 2, count).astype(dtype))
 
 
 def _bring_into_range(x: Array, dtype: Dtype) -> None:

@@ -277,9 +277,9 @@ class Family(ABC):
         yield from ({**shape, "seed": seed} for shape in self.LARGE for seed in range(5))
 
     def _large_in_each_dtype(self) -> Iterator[Pins]:
-        styles = ["adjacent"] if self.COPIES else ["adjacent", "narrow limit"]
+        """Each dtype has two turns or more, and so meets two of the large shapes."""
         for dtype in self.dtypes:
-            yield from grid(dtype=dtype, values=styles)
+            yield from grid(dtype=dtype, values=("adjacent", "narrow limit"))
             # The first dtype and float16 have larger sweeps, and so many strings cost too much.
             if self.THREADED and dtype not in (self.dtypes[0], "float16", "string"):
                 yield {**self.THREADED, "dtype": dtype, "values": "ordinary", "order": "periodic"}

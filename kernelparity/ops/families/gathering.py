@@ -175,6 +175,7 @@ class _Gather(Family):
             for index in range(3)
         ]
         yield from self.sweep(every_rank, values="ordinary", **{"negative axis": (False, True)})
+        yield from self.sweep([_sized(65, index=(65,))], values="ordinary", pattern=PATTERNS)
         batched = [_sized(3, batch=(length,), index=(3,)) for length in (2, 65)]
         yield from self.sweep(batched, values="ordinary", **{"negative batch_dims": (False, True)})
 

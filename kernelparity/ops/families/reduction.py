@@ -143,6 +143,10 @@ class _Reduction(Family):
             yield from self.sweep(runs, mask=self._terms.masks)
         if self._terms is SUMMANDS:
             yield from self.sweep([_over((2**20 + 67,), 0)])
+            # These terms overflow an accumulator of twice their width.
+            short = [dtype for dtype in self.dtypes if dtype in ("int16", "uint16")]
+            largest = {"special": "largest", "spread": "the first half"}
+            yield from self.sweep([_over((2**17 + 67,), 0)], dtype=short, **largest)
 
     def regions(self, case: Case) -> Regions:
         tensor, reduced, terms = case["input"], reduced_axes(case), reduced_count(case)

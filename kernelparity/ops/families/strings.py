@@ -22,7 +22,10 @@ from kernelparity.ops.record import Quirk
 _NO_VECTOR, _NO_SCALAR = "an input that is no vector", "a delimiter that is no scalar"
 _BAD_PATTERN = "a pattern that RE2 refuses"
 # Among them are bytes that end a C string, that are special in a regex, and that form a character.
-_DELIMITERS = (b",", b" ", b"", b", ", b"ab", b"\0", b".", b"\xff", b"^]-\\", b",,", "é".encode())
+_DELIMITERS = (
+    b",", b" ", b"", b", ", b"ab", b"\0", b".", b"\xff", b"^]-\\", b"a-z", b"\\w", b",,",
+    "é".encode(),
+)  # fmt: skip
 _PIECES = (3, 1, 2, 5, 5, 8, 8, 8, 20, 67)
 
 

@@ -98,6 +98,7 @@ class _TopK(Family):
         long = [shaped_rows(2, 301)]
         yield from self.sweep(long, values="ordinary", k=(0, 1, *BLOCK_SIDES, 300, 301))
         yield from self.sweep(long, dtype=self.inputs["input"], values="ordinary", k=(1, 40))
+        yield from self.sweep(long, dtype=self.inputs["input"], values="adjacent", k=300)
         orders = "shuffled", "constant", "few", "sorted", "falling"
         yield from self.sweep(long, order=orders, k=(1, 5, 301), sorted=(True, False))
         yield from self.sweep([shaped_rows(70_003)], **wide, values="ordinary", k=(1, 1025, 70_003))
