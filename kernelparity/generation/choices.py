@@ -30,12 +30,16 @@ class GeneratedCase(Case):
 
 
 def generate(generator: Generator, draw: Draw) -> GeneratedCase | None:
-    """None if the backend's capabilities leave no such case."""
+    """None if the backend's capabilities, or the choices of an earlier case, leave no such case."""
     try:
         with np.errstate(all="ignore"):
             case = generator(draw)
     except OutsideCapabilities:
         return None
+    except OverflowError:
+        if not draw.is_remaking:
+            raise
+        return None  # a size that was kept does not fit a dtype that was changed
     return GeneratedCase(
         case.inputs,
         case.attrs,

@@ -50,6 +50,7 @@ class Draw:
         self._pins = dict(pins)
         self._former_options = former_options or {}
         self._sweep = sweep
+        self.is_remaking = former_options is not None
         self.capabilities = capabilities
         self.made: dict[str, Any] = {}
         self.options: dict[str, Sequence[Any]] = {}

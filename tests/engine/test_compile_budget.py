@@ -2,6 +2,12 @@
 
 import pytest
 
+from kernelparity.core.capabilities import Capabilities
+from kernelparity.generation.choices import generate
+from kernelparity.generation.draw import Draw
+from kernelparity.generation.shapes import shaped_rows
+from kernelparity.ops.registry import find_op
+
 LOGS_ITS_SHAPES = """
 CAPABILITIES = {{"Bincount": {{"max_shapes": {most}, "constants": ["size"]}}}}
 
@@ -52,3 +58,11 @@ def test_the_report_counts_and_names_what_was_left_out(check):
     assert "no rows" in finding.title
     assert result.unsupported > 0
     assert "all but 120 shapes in a batch" in result.left_out
+
+
+def test_a_choice_that_no_longer_fits_gives_no_case():
+    pins = {**shaped_rows(70_003), "k": 70_003, "Tk": "int32"}
+    draw = Draw(lambda _: 0, Capabilities(), pins, sweep=True)
+    case = generate(find_op("TopKV2").valid, draw)
+    assert case.choosing("Tk", "int64")["k"] == 70_003
+    assert case.choosing("Tk", "int16") is None
