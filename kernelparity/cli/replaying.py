@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from kernelparity.cli import options
 from kernelparity.core.errors import CannotRun
-from kernelparity.core.writing import check_writable, is_stream
+from kernelparity.core.writing import is_stream
 from kernelparity.runner import defaults
 
 
@@ -82,8 +82,10 @@ def is_under_pdb() -> bool:
 
 
 def _check_destination(save: Path, original: Path) -> None:
-    check_writable(save)
+    from kernelparity.formats.destinations import check_destination
+
     if not (save.name.endswith((".json", ".json.gz")) or is_stream(save)):
         raise CannotRun(f"--save {save}: a case file is JSON. End its name in .json or .json.gz.")
     if save.resolve() == original.resolve():
         raise CannotRun(f"--save {save} would replace the original case. Give another name.")
+    check_destination(save, "replay", "case")

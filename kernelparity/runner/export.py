@@ -12,7 +12,8 @@ from kernelparity.comparison.comparator import Comparator
 from kernelparity.core.capabilities import Capabilities
 from kernelparity.core.encoding import EncodedCase, encode_case
 from kernelparity.core.errors import CannotRun
-from kernelparity.core.writing import check_writable, write_atomically
+from kernelparity.core.writing import write_atomically
+from kernelparity.formats.destinations import check_destination
 from kernelparity.formats.vectors import FORMAT, Origin, Vector, accepted_of
 from kernelparity.generation.plan import plan
 from kernelparity.runner.preparation import hypothesis_kept_aside
@@ -34,7 +35,7 @@ def export(
     settings: Settings, capabilities: Capabilities, most_elements: int | None, path: Path
 ) -> Exported:
     """Raises CannotRun if an op that the target could have is left without a case to check it."""
-    check_writable(path)
+    check_destination(path, "export", "origin")
     with hypothesis_kept_aside(), Worker(settings) as worker:
         oracle, kept, left_out, checked = worker.oracle_identity(), [], 0, set()
         for expected_case in _expected_cases(settings, worker, capabilities, most_elements):

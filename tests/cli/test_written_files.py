@@ -29,7 +29,7 @@ def folder(tmp_path):
 @COMMANDS
 def test_a_link_is_written_through_and_its_file_keeps_its_mode(folder, command):
     target, link = folder / "target", folder / "link.json"
-    target.write_text("old")
+    target.touch()
     target.chmod(0o640)
     link.symlink_to(target.name)
     assert kernelparity(folder, *command, link).status == 0
@@ -52,3 +52,19 @@ def test_a_pipe_is_written_into_even_in_a_read_only_folder(folder, command):
     assert done.status == 0, done
     assert pipe.is_fifo()
     assert "format" in json.loads(reading.result().splitlines()[0])
+
+
+@COMMANDS
+@pytest.mark.parametrize("name", ["own.json", "own.json.gz"])
+def test_its_own_file_is_replaced(folder, command, name):
+    for _ in range(2):
+        assert kernelparity(folder, *command, name).status == 0
+
+
+@COMMANDS
+@pytest.mark.parametrize("content", [b'{"id": 1, "status": "ok"}\n', b"\xff\0"])
+def test_another_file_is_left_as_it_was(folder, command, content):
+    (other := folder / "other.json").write_bytes(content)
+    done = kernelparity(folder, *command, other)
+    assert done.status == 2, done
+    assert other.read_bytes() == content
