@@ -66,3 +66,15 @@ def test_a_choice_that_no_longer_fits_gives_no_case():
     case = generate(find_op("TopKV2").valid, draw)
     assert case.choosing("Tk", "int64")["k"] == 70_003
     assert case.choosing("Tk", "int16") is None
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float64"])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_few_shapes_get_pairs_of_special_values_in_each_dtype(check, dtype, seed):
+    port = f"""
+        CAPABILITIES = {{"Atan2": {{"max_shapes": 32}}}}
+        def atan2(y, x):
+            is_hit = (y == -np.inf) & (x == 1) & (y.dtype == {dtype!r})
+            return np.where(is_hit, y, reference.atan2(y, x))
+    """
+    assert check(port, "Atan2", cases=100, tier="standard", seed=seed).findings
