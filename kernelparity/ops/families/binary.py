@@ -89,7 +89,16 @@ class _Partial(Pairs):
         yield from grid(rule=self.RULES[1], position=PLACES, **self.TYPICAL)
 
 
-class _Division(_Partial):
+class _Quotient(Pairs):
+    def sweeps(self) -> Iterator[Pins]:
+        """A port may multiply by a scalar divisor's inverse, which the dtype cannot always hold."""
+        yield from super().sweeps()
+        by_scalar, ends = [spread((MOST_LANDMARKS,), lacks=(0, 1))], ("largest", "subnormal")
+        floats = [dtype for dtype in self.dtypes[1:] if dtype in FLOATS]
+        yield from self.sweep(by_scalar, values="landmarks", dtype=floats, constant=ends)
+
+
+class _Division(_Partial, _Quotient):
     RULES = (CLASH, "an integer divisor of zero")
 
     def is_rejected(self, y: Array) -> Array:
@@ -232,8 +241,8 @@ OPS = [
     *(binary(name, tolerance=subnormals()) for name in ("AddV2", "Add", "Sub")),
     binary("Mul", tolerance=by_kind(real=subnormals(), complex=_COMPLEX)),
     Pairs("SquaredDifference", _unequal_operands, tolerance=_SQUARE).op(),
-    binary("RealDiv", tolerance=_DIVISION),
-    binary("DivNoNan", tolerance=_NO_NAN),
+    _Quotient("RealDiv", tolerance=_DIVISION).op(),
+    _Quotient("DivNoNan", tolerance=_NO_NAN).op(),
     _Division("Div", tolerance=_DIVISION).op(),
     _Division("FloorDiv", tolerance=_FLOOR_DIV).op(),
     _Remainder("Mod", _unequal_operands, tolerance=_MOD).op(),

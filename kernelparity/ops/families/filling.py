@@ -104,8 +104,9 @@ class _OneHot(Family):
         on, off = self.data(draw, (), ())
         if on.dtype == bool:
             off = np.array(not on)
-        if draw.chance("on 1 and off 0", 8) and on.dtype.kind != "O":
-            on, off = np.ones_like(on), np.zeros_like(off)
+        if draw.chance("on 1 and off 0", 8):
+            plain = (b"1", b"") if on.dtype.kind == "O" else (1, 0)
+            on, off = (np.array(value, on.dtype) for value in plain)
         inputs = {"indices": indices.reshape(shape), "depth": np.array(depth, np.int32)}
         axis = min(draw.pick("axis", range(-1, len(shape) + 1)), len(shape))
         return Case({**inputs, "on_value": on, "off_value": off}, {"axis": axis})
@@ -143,6 +144,7 @@ class _OneHot(Family):
         strays = each_pair(TI=self.inputs["indices"], pattern=_PATTERNS[-2:], axis=(-1, 0))
         yield from self.sweep({**_hot((40,), 301), **plain, **pins} for pins in strays)
         specials = [{**self.TYPICAL, **plain}]
+        yield from self.sweep(specials, dtype="string", **{"on 1 and off 0": True})
         yield from self.sweep(specials, special=SPECIALS, position=PLACES[:2])
         yield from self.sweep(specials, dtype="int64", special="lowest", position=PLACES[:2])
 

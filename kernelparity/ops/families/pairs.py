@@ -101,9 +101,6 @@ class Pairs(Elementwise):
         for lone in by_scalar, of_scalar:
             yield from self.sweep(lone, values="landmarks", constant=SPECIALS[1:])
             yield from self.sweep(lone, values="landmarks", dtype=integer, constant=SPECIALS[1:3])
-        # The inverse of these leaves the dtype's range, and the first dtype has met them above.
-        ends = "largest", "subnormal"
-        yield from self.sweep(by_scalar, values="landmarks", dtype=inexact[1:], constant=ends)
 
     def regions(self, case: Case) -> Regions:
         shapes = {name: case[name].shape for name in self.names}
