@@ -79,7 +79,7 @@ def by_counting(rows: Sequence[CaseRegions], batch: Evidence, order: Sequence[st
     candidates = sorted(shared - {PLAIN_LAYOUT}, key=order.index, reverse=True)
     kept = _select(candidates, batch, batch)
     kept = without_coincidences(kept, kept, batch)
-    if batch.has_only_invalid_failures:
+    if batch.has_only_invalid_failures and REJECTED in shared:
         # A broken rule that all the failures share is no coincidence, however few they are.
         for broken in rules_among(shared), {REJECTED}:
             if broken and batch.count(kept | broken).failed == batch.count(kept).failed:

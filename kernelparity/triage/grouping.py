@@ -127,7 +127,9 @@ class _Grouping:
         The broken rule then explains the fault. Variants of such a call mostly fail some other
         check by chance, and would add conditions that mean nothing.
         """
-        return self._batch.has_only_invalid_failures and reproducer.mismatch.size <= _TINY
+        smallest = reproducer.mismatch
+        is_invalid = REJECTED in smallest.regions.whole  # shrinking may have made it valid
+        return self._batch.has_only_invalid_failures and is_invalid and smallest.size <= _TINY
 
     def _batch_without(self, *but: Candidate) -> Evidence:
         """Without the regions of the new faults, but for the given ones."""

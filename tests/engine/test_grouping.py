@@ -131,3 +131,20 @@ def test_a_crash_on_valid_and_invalid_calls_is_shown_by_a_valid_one(check):
     findings = check(CRASHES_ON_BOTH_KINDS, "Cumsum").findings
     widest = max(findings, key=lambda finding: finding.occurrences)
     assert widest.smallest.expected.status == "ok"
+
+
+CRASHES_ON_INVALID_CALLS_AND_ONE_VALID = """
+def cumsum(x, axis, exclusive, reverse):
+    if x.shape == (0,) and x.dtype == np.float32 and not (axis.any() or exclusive or reverse):
+        raise KeyError
+    if not axis.ndim and x.ndim and axis >= x.ndim:
+        raise KeyError
+    return reference.cumsum(x, axis, exclusive, reverse)
+"""
+
+
+def test_a_crash_that_shrinks_to_a_valid_call_is_not_put_down_to_invalid_ones(check):
+    findings = check(CRASHES_ON_INVALID_CALLS_AND_ONE_VALID, "Cumsum", cases=60).findings
+    valid = [finding for finding in findings if finding.smallest.expected.status == "ok"]
+    assert valid
+    assert [finding.title for finding in valid if "rejects" in finding.title] == []
