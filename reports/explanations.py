@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernelparity.core.cases import Array
+from kernelparity.core.cases import Array, is_utf8
 from kernelparity.core.dtypes import float_info, is_float, is_inexact
 from kernelparity.core.encoding import decode_tensor
 from kernelparity.core.measures import is_bound
@@ -99,7 +99,7 @@ def clamped_infinity(finding: Finding, family: str) -> Iterator[Explanation]:
 
 def binary_strings(finding: Finding, family: str) -> Iterator[Explanation]:
     strings = (s for values in _needed_values(finding) if values.dtype.kind == "O" for s in values)
-    if any(string.decode(errors="replace").encode() != string for string in strings):
+    if not all(map(is_utf8, strings)):
         yield Explanation("with bytes that are not UTF-8")
 
 

@@ -78,6 +78,10 @@ def split_strings(joined: bytes, lengths: Sequence[int]) -> Array:
     return np.fromiter(map(io.BytesIO(joined).read, lengths), object, len(lengths))
 
 
+def is_utf8(string: bytes) -> bool:
+    return string.decode(errors="replace").encode() == string
+
+
 def string_lengths(strings: Array) -> NDArray[np.int64]:
     lengths = np.fromiter(map(len, strings.ravel().tolist()), np.int64, strings.size)
     return lengths.reshape(strings.shape)

@@ -17,7 +17,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from kernelparity.core.cases import Array, Case, dtype_name, string_lengths
+from kernelparity.core.cases import Array, Case, dtype_name, is_utf8, string_lengths
 from kernelparity.core.dtypes import (
     COMPLEX,
     FLOATS,
@@ -140,7 +140,12 @@ def _classes(values: Array) -> dict[str, Array]:
     """A complex number's magnitude is taken as that of its larger part."""
     dtype = values.dtype
     if dtype.kind == "O":
-        return {"an empty string": string_lengths(values) == 0}
+        strings = values.tolist()
+        invalid = {string for string in set(strings) if not is_utf8(string)}
+        return {
+            "an empty string": string_lengths(values) == 0,
+            "invalid UTF-8": np.array([string in invalid for string in strings], bool),
+        }
     if dtype.kind == "b":
         return {"true": values, "false": ~values}
     real = values.real.astype(np.float64)

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from kernelparity.core.cases import VIEWS, Array, Case, string_array, string_lengths
+from kernelparity.core.cases import VIEWS, Array, Case, is_utf8, string_array, string_lengths
 from kernelparity.core.regions import Regions, Rows, ladder, shape_regions
 from kernelparity.generation.draw import PLACES, Draw, Pins, grid
 from kernelparity.generation.numbers import arranged
@@ -88,19 +88,11 @@ def _regions(case: Case) -> Regions:
     }
 
 
-def _is_utf8(string: bytes) -> bool:
-    try:
-        string.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
 def _string_regions(column: Array) -> dict[str, Array]:
     strings, lengths = column.tolist(), string_lengths(column)
     beyond_ascii = ~np.fromiter(map(bytes.isascii, strings), bool, len(strings))
     broken = beyond_ascii.copy()
-    broken[beyond_ascii] = [not _is_utf8(string) for string in column[beyond_ascii].tolist()]
+    broken[beyond_ascii] = [not is_utf8(string) for string in column[beyond_ascii].tolist()]
     regions = {
         f"length class: a string of {label} bytes": (low <= lengths) & (lengths <= high)
         for label, (low, high) in _CLASSES.items()

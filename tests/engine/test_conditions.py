@@ -107,3 +107,15 @@ def test_the_severity_follows_from_the_answers(check, port, op, severity):
 def test_an_op_with_coupled_axes_that_is_always_wrong_shrinks_to_one_element(check, function):
     (finding,) = check(ALWAYS_WRONG.format(function), function, cases=60).findings
     assert {len(set(window.shape) - {1}) for window in finding.smallest.inputs} == {0}
+
+
+def test_a_copy_that_decodes_its_strings_is_put_down_to_invalid_utf8(check):
+    port = """
+        def identity(input):
+            if input.dtype != object:
+                return input.copy()
+            strings = [string.decode(errors="replace").encode() for string in input.flat]
+            return np.array(strings, object).reshape(input.shape)
+    """
+    (finding,) = check(port, "Identity").findings
+    assert finding.title == "gives wrong values with invalid UTF-8 in input"

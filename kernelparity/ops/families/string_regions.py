@@ -1,11 +1,7 @@
 """The regions of a tensor of strings, for the ops that look inside them."""
 
-from kernelparity.core.cases import Array
+from kernelparity.core.cases import Array, is_utf8
 from kernelparity.core.regions import Regions, ladder
-
-
-def is_utf8(string: bytes) -> bool:
-    return string.decode(errors="replace").encode() == string
 
 
 def text_regions(name: str, strings: Array, top: int, top_length: int = 16) -> Regions:

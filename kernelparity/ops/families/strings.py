@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kernelparity.core.cases import Case, string_lengths
+from kernelparity.core.cases import Case, is_utf8, string_lengths
 from kernelparity.core.regexes import compiled
 from kernelparity.core.regions import Regions
 from kernelparity.generation import regexes
@@ -16,7 +16,7 @@ from kernelparity.generation.strings import CONTENTS, phrases
 from kernelparity.ops.families.family import Family
 from kernelparity.ops.families.index_rules import SIDES
 from kernelparity.ops.families.string_ngrams import NGrams
-from kernelparity.ops.families.string_regions import is_utf8, text_regions
+from kernelparity.ops.families.string_regions import text_regions
 from kernelparity.ops.record import Quirk
 
 _NO_VECTOR, _NO_SCALAR = "an input that is no vector", "a delimiter that is no scalar"
