@@ -21,8 +21,10 @@ def find_functions(
 ) -> dict[str, str]:
     """By op, its function's name: in any case and with any underscores. Raises CannotRun."""
     spellings: dict[str, list[str]] = {}
-    for name in present:
-        if name == name.strip("_"):
+    for name, function in present.items():
+        # An own `abs_` avoids the name of a builtin, but one from PyTorch works in place.
+        is_own = inspect.getmodule(function) is module if name.endswith("_") else True
+        if is_own and not name.startswith("_"):
             spellings.setdefault(_plain(name), []).append(name)
     found = {}
     for op in *ops, *declared:
@@ -32,7 +34,7 @@ def find_functions(
             if op in declared or not _only_shares_its_name(module, name, op)
         ]
         if names:
-            found[op] = _the_one(module, names, op)
+            found[op] = _the_one(module, [n for n in names if not n.endswith("_")] or names, op)
     return found
 
 

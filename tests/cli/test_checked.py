@@ -190,3 +190,12 @@ def test_the_reference_does_not_stand_in_for_a_misspelt_function(tmp_path):
     done = kernelparity(tmp_path, "check", "port.py", "--op=ComplexAbs", "--oracle=reference")
     assert done.status == 2
     assert "the nearest name is complex_absolute" in " ".join(done.out.split())
+
+
+@pytest.mark.parametrize(("beside", "status"), [("", 1), ("abs = reference.abs", 0)])
+def test_a_name_that_avoids_a_builtin_is_checked_unless_the_plain_one_is_there(
+    tmp_path, beside, status
+):
+    (tmp_path / "port.py").write_text(f"{PRELUDE}{RIGHT_ABS}def abs_(x): return x.copy()\n{beside}")
+    done = kernelparity(tmp_path, "check", "port.py", *QUICK, *WITHOUT_TENSORFLOW)
+    assert done.status == status, done
