@@ -68,10 +68,10 @@ def worst_causes(backend: str, report: Report) -> Iterator[str]:
 
 
 def cost_table(runs: Mapping[str, tuple[Report, Cost]], jobs: int) -> Iterator[str]:
-    yield _heading("Runtime", "Cases compared", "Minutes", "Core-minutes", "GB a job")
+    yield _heading("Runtime", "Cases compared", "Minutes", "GB a job")
     for backend, (report, cost) in runs.items():
         cases = sum(result.compared for result in report.results)
-        figures = cost.seconds / 60, cost.core_seconds / 60, cost.peak / 1000 / jobs
+        figures = cost.seconds / 60, cost.peak / 1000 / jobs
         yield _row(f"`{backend}`", f"{cases:,}", *(f"{figure:.1f}" for figure in figures))
 
 

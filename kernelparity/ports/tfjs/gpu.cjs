@@ -2,6 +2,10 @@
 // `watch()` starts listening, and returns a function that gives the first error since.
 'use strict';
 
+const WEBGL_ERRORS = [
+  'INVALID_ENUM', 'INVALID_VALUE', 'INVALID_OPERATION', 'INVALID_FRAMEBUFFER_OPERATION',
+  'OUT_OF_MEMORY', 'CONTEXT_LOST_WEBGL',
+];
 const WEBGPU_ERROR_KINDS = ['validation', 'out-of-memory', 'internal'];
 
 function webgl(tf) {
@@ -9,7 +13,8 @@ function webgl(tf) {
   const names = gl.getExtension('WEBGL_debug_renderer_info');
   const firstError = async () => {
     const code = gl.isContextLost() ? gl.CONTEXT_LOST_WEBGL : gl.getError();
-    return code === gl.NO_ERROR ? null : `WebGL error 0x${code.toString(16)}`;
+    const name = WEBGL_ERRORS.find((each) => gl[each] === code) ?? code;
+    return code === gl.NO_ERROR ? null : `WebGL reports the error ${name}`;
   };
   return {
     versions: {
