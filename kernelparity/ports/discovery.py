@@ -21,10 +21,9 @@ def find_functions(
 ) -> dict[str, str]:
     """By op, its function's name: in any case and with any underscores. Raises CannotRun."""
     spellings: dict[str, list[str]] = {}
-    for name, function in present.items():
-        # An own `abs_` avoids the name of a builtin, but one from PyTorch works in place.
-        is_own = inspect.getmodule(function) is module if name.endswith("_") else True
-        if is_own and not name.startswith("_"):
+    for name in present:
+        # A port may write `abs_` to avoid a builtin's name. An imported one may work in place.
+        if not name.startswith("_") and (not name.endswith("_") or _is_own(module, name)):
             spellings.setdefault(_plain(name), []).append(name)
     found = {}
     for op in *ops, *declared:
@@ -33,9 +32,16 @@ def find_functions(
             for name in spellings.get(_plain(op), [])
             if op in declared or not _only_shares_its_name(module, name, op)
         ]
+        plain = [name for name in names if not name.endswith("_")]
         if names:
-            found[op] = _the_one(module, [n for n in names if not n.endswith("_")] or names, op)
+            has_own = any(_is_own(module, name) for name in plain)
+            found[op] = _the_one(module, plain if has_own else names, op)
     return found
+
+
+def _is_own(module: ModuleType, name: str) -> bool:
+    """Whether the module defines or assigns the name, and does not merely import it."""
+    return name in _names(module, ast.Store) or inspect.getmodule(getattr(module, name)) is module
 
 
 def _the_one(module: ModuleType, names: Sequence[str], op: str) -> str:
@@ -45,9 +51,8 @@ def _the_one(module: ModuleType, names: Sequence[str], op: str) -> str:
         return names[0]
 
     def merit(name: str) -> tuple[bool, ...]:
-        value = getattr(module, name)
-        is_own = name in _names(module, ast.Store) or inspect.getmodule(value) is module
-        return not inspect.isclass(value), is_own, name not in _names(module, ast.Load)
+        is_class = inspect.isclass(getattr(module, name))
+        return not is_class, _is_own(module, name), name not in _names(module, ast.Load)
 
     best, second, *_ = sorted(by_identity.values(), key=merit, reverse=True)
     if merit(best) == merit(second):

@@ -192,8 +192,11 @@ def test_the_reference_does_not_stand_in_for_a_misspelt_function(tmp_path):
     assert "the nearest name is complex_absolute" in " ".join(done.out.split())
 
 
-@pytest.mark.parametrize(("beside", "status"), [("", 1), ("abs = reference.abs", 0)])
-def test_a_name_that_avoids_a_builtin_is_checked_unless_the_plain_one_is_there(
+@pytest.mark.parametrize(
+    ("beside", "status"),
+    [("", 1), ("from kernelparity.reference import abs", 1), ("abs = reference.abs", 0)],
+)
+def test_a_name_that_avoids_a_builtin_is_checked_unless_the_port_has_its_own_plain_one(
     tmp_path, beside, status
 ):
     (tmp_path / "port.py").write_text(f"{PRELUDE}{RIGHT_ABS}def abs_(x): return x.copy()\n{beside}")
