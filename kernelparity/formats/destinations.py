@@ -23,5 +23,5 @@ def check_destination(path: Path, command: str, key: str) -> None:
         if {"format", key} <= msgspec.json.decode(line, type=dict[str, msgspec.Raw]).keys():
             return
     raise CannotRun(
-        f"{path} holds something that {command} did not write. Give another name, or delete it."
+        f"{path} does not read as a file that {command} wrote. Give another name, or delete it."
     )

@@ -18,7 +18,7 @@ def _mostly_one(rng: Rng, length: int, count: int) -> Array:
 
 
 def _nearly_rising(rng: Rng, length: int, count: int) -> Array:
-    """The ends, the sum and the set of the indices are those of a plain slice."""
+    """With two inner neighbours swapped, so a check of the ends or the sum takes it for a slice."""
     indices = np.arange(count) % length
     if count > 3:
         at = rng.integers(1, count - 2)

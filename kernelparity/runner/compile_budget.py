@@ -73,14 +73,14 @@ def plan_within_budget(op: Op, capabilities: Capabilities, batch: Batch) -> list
 class _Reach:
     """The regions of a signature's cases, and the `traits` that the signature itself decides.
 
-    `values` are the pairs of regions that meet in one row. They count anew in each dtype, since
+    `row_pairs` are the pairs of regions that meet in one row. They count anew in each dtype, since
     each has a kernel of its own.
     """
 
     def __init__(self) -> None:
         self.regions: set[str] = set()
         self.traits: set[str] = set()
-        self.values: set[str] = set()
+        self.row_pairs: set[str] = set()
 
     def add(self, op: Op, case: Case) -> None:
         """A case that breaks a rule tests that rule alone."""
@@ -92,27 +92,28 @@ class _Reach:
             dtypes = " ".join(tensor.dtype.name for _, tensor in case.tensors())
             rows = place.table.astype(np.float32)
             met = np.flatnonzero(np.triu(rows @ rows.T))
-            self.values.update(f"{dtypes} {pair}" for pair in met.tolist())
+            self.row_pairs.update(f"{dtypes} {pair}" for pair in met.tolist())
             for measure, size in place.largest.items():
                 self.traits.add(f"{measure} {size.bit_length() // _BITS_A_SIZE_CLASS}")
 
 
 def _widest(reach: Mapping[str, _Reach], count: int) -> list[str]:
-    """Greedily: the most regions not yet reached, then the most new pairs of traits and values."""
+    """Greedily: the most regions not yet reached, then the most new pairs, of traits or in rows."""
     signatures = list(reach)
     regions = _table([each.regions for each in reach.values()])
     traits = _table([each.traits for each in reach.values()]).astype(np.float32)
-    values = _table([each.values for each in reach.values()])
-    new_regions, new_values = (np.ones(table.shape[1], bool) for table in (regions, values))
+    row_pairs = _table([each.row_pairs for each in reach.values()])
+    new_regions, new_in_rows = (np.ones(table.shape[1], bool) for table in (regions, row_pairs))
     new_pairs = np.ones((traits.shape[1],) * 2, np.float32)
     chosen: list[int] = []
     for _ in range(min(count, len(signatures))):
         gains = (regions & new_regions).sum(axis=1)
         gains[chosen] = -1
-        pairs = ((traits @ new_pairs) * traits).sum(axis=1) / 2 + (values & new_values).sum(axis=1)
+        pairs = ((traits @ new_pairs) * traits).sum(axis=1) / 2  # each is there in both orders
+        pairs += (row_pairs & new_in_rows).sum(axis=1)
         chosen.append(best := int(np.lexsort((-pairs, -gains))[0]))
         new_regions &= ~regions[best]
-        new_values &= ~values[best]
+        new_in_rows &= ~row_pairs[best]
         new_pairs[np.outer(traits[best], traits[best]) > 0] = 0
     return [signatures[index] for index in chosen]
 

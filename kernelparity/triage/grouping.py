@@ -1,8 +1,8 @@
 """Grouping a batch's mismatches into faults.
 
-The smallest mismatch that no fault explains is shrunk, in steps that keep it unexplained, so that
-it cannot turn into a fault that is already found. Experiments on the result give the conditions of
-a new fault. This repeats until every mismatch is explained.
+The smallest mismatch that no fault explains is shrunk, with valid calls first. Each step keeps it
+unexplained, so that it cannot turn into a fault that is already found. Experiments on the result
+give the conditions of a new fault. This repeats until every mismatch is explained.
 """
 
 import itertools

@@ -77,4 +77,5 @@ def test_few_shapes_get_pairs_of_special_values_in_each_dtype(check, dtype, seed
             is_hit = (y == -np.inf) & (x == 1) & (y.dtype == {dtype!r})
             return np.where(is_hit, y, reference.atan2(y, x))
     """
-    assert check(port, "Atan2", cases=100, tier="standard", seed=seed).findings
+    report = check(port, "Atan2", cases=100, tier="standard", seed=seed)
+    assert {finding.kind for finding in report.findings} == {"value"}

@@ -143,4 +143,4 @@ def test_a_cast_to_float32_may_not_round_twice(check):
                 return x.astype(np.float64).astype(DstT)
             return reference.cast(x, DstT, Truncate)
     """
-    assert check(port, "Cast", tier="standard").findings
+    assert {f.kind for f in check(port, "Cast", tier="standard").findings} == {"value"}

@@ -108,16 +108,17 @@ def _make_hard(draw: Draw, x: Array, dtype: Dtype) -> None:
     elif is_float(x.dtype):
         hard = hard + draw.rng.choice([0, 0.5, -0.5, 0.75, -0.75], hard.size)
     x[chosen] = hard.astype(x.dtype)
-    if is_float(dtype) and not is_float(x.dtype):
+    digits = float_info(dtype).nmant + 1 if is_float(dtype) else 64
+    if not is_float(x.dtype) and np.iinfo(x.dtype).bits > digits:
         some = chosen & (draw.rng.random(x.size) < 0.5)
-        x[some] = _beside_ties(draw.rng, x.dtype, int(some.sum()), float_info(dtype).nmant + 1)
+        x[some] = _beside_ties(draw.rng, x.dtype, int(some.sum()), digits)
 
 
 def _beside_ties(rng: Rng, dtype: Dtype, count: int, digits: int) -> Array:
-    """Large integers, one away from a tie of a float of so many digits. Rounding twice shows."""
+    """Large integers on or next to a tie of a float of so many digits, where two roundings show."""
     large = in_style("extreme", rng, dtype, count)
     spare = np.maximum(np.frexp(large)[1] - digits, 1).astype(dtype)
-    ties = large >> spare << spare | np.ones_like(large) << spare - 1
+    ties = (large >> spare << spare) | (np.ones_like(large) << (spare - 1))
     return np.asarray(ties + rng.integers(-1, 2, count).astype(dtype))
 
 

@@ -130,7 +130,7 @@ class _Contraction(Family):
         yield from self.sweep([_sized(2, 1000, 2)], values=("ordinary", "positive", "offset"))
         # A sum that is kept in too narrow a type stops growing.
         yield from self.sweep([_sized(1, 20_011, 1)], dtype=self.dtypes, values="positive")
-        # Those terms overflow float16. These do not, and being equal they all round the same way.
+        # The terms above overflow float16. Equal fractions do not, and their roundings add up.
         half = [dtype for dtype in self.dtypes if dtype in ("float16", "bfloat16")]
         equal = {"values": "fractions", "order": "constant"}
         yield from self.sweep([_sized(1, k, 1) for k in (40_009, 70_003)], dtype=half, **equal)

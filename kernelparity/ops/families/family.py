@@ -277,7 +277,7 @@ class Family(ABC):
         yield from ({**shape, "seed": seed} for shape in self.LARGE for seed in range(5))
 
     def _large_in_each_dtype(self) -> Iterator[Pins]:
-        """Each dtype has two turns or more, and so meets two of the large shapes."""
+        """The large shapes are dealt out in turn, so two cases of a dtype meet two shapes."""
         for dtype in self.dtypes:
             yield from grid(dtype=dtype, values=("adjacent", "narrow limit"))
             # The first dtype and float16 have larger sweeps, and so many strings cost too much.

@@ -143,7 +143,7 @@ class _Reduction(Family):
             yield from self.sweep(runs, mask=self._terms.masks)
         if self._terms is SUMMANDS:
             yield from self.sweep([_over((2**20 + 67,), 0)])
-            # These terms overflow an accumulator of twice their width.
+            # Just over 2^16 of the largest 16-bit value overflow a 32-bit sum.
             short = [dtype for dtype in self.dtypes if dtype in ("int16", "uint16")]
             largest = {"special": "largest", "spread": "the first half"}
             yield from self.sweep([_over((2**17 + 67,), 0)], dtype=short, **largest)
