@@ -32,10 +32,8 @@ def find_functions(
             for name in spellings.get(_plain(op), [])
             if op in declared or not _only_shares_its_name(module, name, op)
         ]
-        plain = [name for name in names if not name.endswith("_")]
         if names:
-            has_own = any(_is_own(module, name) for name in plain)
-            found[op] = _the_one(module, plain if has_own else names, op)
+            found[op] = _the_one(module, names, op)
     return found
 
 
@@ -45,14 +43,15 @@ def _is_own(module: ModuleType, name: str) -> bool:
 
 
 def _the_one(module: ModuleType, names: Sequence[str], op: str) -> str:
-    """Of several, the module's own function, before a class and one that it calls itself."""
+    """Of several, the module's own function, before a class, an `abs_` and one that it calls."""
     by_identity = {id(getattr(module, name)): name for name in names}
     if len(by_identity) == 1:
         return names[0]
 
     def merit(name: str) -> tuple[bool, ...]:
         is_class = inspect.isclass(getattr(module, name))
-        return not is_class, _is_own(module, name), name not in _names(module, ast.Load)
+        is_called = name in _names(module, ast.Load)
+        return not is_class, _is_own(module, name), not name.endswith("_"), not is_called
 
     best, second, *_ = sorted(by_identity.values(), key=merit, reverse=True)
     if merit(best) == merit(second):

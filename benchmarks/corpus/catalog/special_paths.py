@@ -53,7 +53,7 @@ def split_reads_hyphen_as_range(call: OpCall) -> Any:
     return call.run(delimiter=np.array(delimiter + within, object)) if within else right
 
 
-def _loud_samples() -> Arguments:
+def _many_large_int16() -> Arguments:
     return {
         "input": np.full(2**16 + 3, 2**15 - 1, np.int16),
         "axis": np.array(0),
@@ -61,7 +61,7 @@ def _loud_samples() -> Arguments:
     }
 
 
-@op_fault("mean", "hard", _loud_samples, batch=9)
+@op_fault("mean", "hard", _many_large_int16, batch=9)
 def mean_of_int16_in_int32(call: OpCall) -> Any:
     """Sums int16 in 32 bits."""
     right = np.asarray(call.run())

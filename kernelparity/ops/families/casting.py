@@ -108,8 +108,9 @@ def _make_hard(draw: Draw, x: Array, dtype: Dtype) -> None:
     elif is_float(x.dtype):
         hard = hard + draw.rng.choice([0, 0.5, -0.5, 0.75, -0.75], hard.size)
     x[chosen] = hard.astype(x.dtype)
-    digits = float_info(dtype).nmant + 1 if is_float(dtype) else 64
-    if not is_float(x.dtype) and np.iinfo(x.dtype).bits > digits:
+    if is_float(x.dtype) or not is_float(dtype):
+        return
+    if (digits := float_info(dtype).nmant + 1) < np.iinfo(x.dtype).bits:
         some = chosen & (draw.rng.random(x.size) < 0.5)
         x[some] = _beside_ties(draw.rng, x.dtype, int(some.sum()), digits)
 

@@ -1,6 +1,6 @@
 """The regions of a tensor of strings, for the ops that look inside them."""
 
-from kernelparity.core.cases import Array, is_utf8
+from kernelparity.core.cases import Array
 from kernelparity.core.regions import Regions, ladder
 
 
@@ -15,6 +15,5 @@ def text_regions(name: str, strings: Array, top: int, top_length: int = 16) -> R
             f"values: a NUL in {name}": b"\0" in text,
             f"values: a newline in {name}": b"\n" in text,
             f"values: a byte past ASCII in {name}": not text.isascii(),
-            f"values: invalid UTF-8 in {name}": not is_utf8(text),
         }
     )
