@@ -5,6 +5,7 @@ name, and none knows any backend's messages.
 """
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -98,9 +99,11 @@ def clamped_infinity(finding: Finding, family: str) -> Iterator[Explanation]:
 
 
 def binary_strings(finding: Finding, family: str) -> Iterator[Explanation]:
-    strings = (s for values in _needed_values(finding) if values.dtype.kind == "O" for s in values)
+    strings = [s for values in _needed_values(finding) if values.dtype.kind == "O" for s in values]
     if not all(map(is_utf8, strings)):
         yield Explanation("with bytes that are not UTF-8")
+    elif any(string.startswith(BOM_UTF8) for string in strings):
+        yield Explanation("with a leading byte-order mark")
 
 
 def unusable_dtype(finding: Finding, family: str) -> Iterator[Explanation]:

@@ -156,8 +156,7 @@ def _with_other_choice(case: GeneratedCase, shuffler: random.Random) -> Case | N
     pins = {name: choice for name, choice in choices.items() if name != changed}
     if changed in flags:
         pins[changed] = not choices[changed]
-    draw = Draw(shuffler.randrange, case.capabilities, pins, former_options=case.options)
-    return generate(case.generator, draw)
+    return case.remade(pins, shuffler.randrange)
 
 
 def _with_other_element(op: Op, recipe: Recipe, seed: float) -> Case | None:

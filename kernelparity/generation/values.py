@@ -1,13 +1,14 @@
 """The contents of a family's tensors: a style, an order, and now and then a special value."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 
-from kernelparity.core.cases import Array
+from kernelparity.core.cases import Array, string_array
 from kernelparity.core.dtypes import float_info, is_float, is_inexact
-from kernelparity.generation.draw import Draw
+from kernelparity.generation.draw import Draw, grid
 from kernelparity.generation.landmarks import every_landmark, hard_spots
 from kernelparity.generation.numbers import STYLES, Dtype, Rng, arranged, in_style
 from kernelparity.generation.strings import texts
@@ -15,6 +16,12 @@ from kernelparity.generation.strings import texts
 SPECIALS = ("zero", "largest", "lowest", "NaN", "infinity", "-infinity", "-0", "subnormal")
 # A special value often comes in runs, as a mask of -infinity or a padding of zeros does.
 SPREADS = ("one element", "the first half", "the last half")
+# Pins for what a port loses if it holds strings as text, or as C does. Each has a case of its own,
+# or a fault in one would be taken for a fault in another.
+SPOILT_AS_TEXT = (
+    *grid(dtype="string", content=("broken utf-8", "unnormalised", "zeros"), marked=0),
+    *grid(dtype="string", content="letters", marked=(1, 2)),
+)
 # More strings than this repeat. It is prime, so no wrapped index lands on an equal string.
 _DISTINCT_STRINGS = 251
 
@@ -111,7 +118,10 @@ def special_values(dtype: Dtype) -> dict[str, float]:
 def values(draw: Draw, dtype: Dtype, count: int, styles: Sequence[str]) -> Array:
     """A vector of any dtype. It picks `values` among the styles, `order`, `special`, `spread`."""
     if dtype.kind == "O":
-        return np.resize(texts(draw, min(count, _DISTINCT_STRINGS), [b"a", b"b"]), count)
+        strings = texts(draw, min(count, _DISTINCT_STRINGS), [b"a", b"b"])
+        if step := draw.pick("marked", [*[0] * 22, 1, 2]):
+            strings[::step] = string_array([BOM_UTF8 + string for string in strings[::step]])
+        return np.resize(strings, count)
     style = draw.pick("values", styles)
     vector = arranged(draw, count, lambda n: _in_any_style(style, draw.rng, dtype, n))
     specials = special_values(dtype)

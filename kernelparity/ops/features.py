@@ -10,6 +10,7 @@
 | `rank`, `shape`, sizes | Those of `core.regions` |
 """
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import zip_longest
@@ -144,6 +145,7 @@ def _classes(values: Array) -> dict[str, Array]:
         invalid = {string for string in set(strings) if not is_utf8(string)}
         return {
             "an empty string": string_lengths(values) == 0,
+            "a leading byte-order mark": np.array([s.startswith(BOM_UTF8) for s in strings], bool),
             "invalid UTF-8": np.array([string in invalid for string in strings], bool),
         }
     if dtype.kind == "b":

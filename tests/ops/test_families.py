@@ -96,7 +96,8 @@ def test_valid_cases_are_valid_and_mostly_have_useful_answers(op):
 
 
 def test_an_invalid_case_breaks_just_the_rule_that_it_picked(op):
-    for case in broken(op):
+    ways = (made(op.invalid, seed, pins) for seed, pins in enumerate(op.invalid_sweeps))
+    for case in *broken(op), *ways:
         assert verdict(op, case) == "rejected", case.choices
         assert broken_rules(op, case) == [f"{INVALID} {case.choices['rule']}"], case.choices
 
@@ -118,7 +119,7 @@ def test_every_region_and_option_is_reached(op):
 
 
 def test_sweeps_are_few_and_tell_the_plan_their_size(op):
-    assert len(op.sweeps) <= 340
+    assert len(op.sweeps) + len(op.invalid_sweeps) <= 400
     assert sum(largest_pin(pins) > 2**18 for pins in op.sweeps) <= 6
     for seed, pins in enumerate(op.sweeps):
         if largest_pin(pins) <= 2**12:

@@ -13,7 +13,7 @@ from kernelparity.generation.draw import Draw, Pins, grid
 from kernelparity.generation.shapes import Lengths, Shape, of_every_rank, shaped, stretched
 from kernelparity.generation.sizes import FEATURE_MAP, PAST_ONE_THREAD, PAST_SMALL_GROUPS
 from kernelparity.generation.values import TAME
-from kernelparity.ops.families.elementwise import MISFITS, Elementwise, misfitting_shapes
+from kernelparity.ops.families.elementwise import Elementwise, misfitting_shapes
 from kernelparity.ops.families.family import Family, along, halves
 
 _COUNTS = (1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 7, 8, 9, 10, 16, 17, 33)
@@ -43,9 +43,6 @@ class _AddN(Family):
 
     def broken_rules(self, case: Case) -> Sequence[str]:
         return self.RULES if len({member.shape for member in case["inputs"]}) > 1 else ()
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        return grid(misfit=MISFITS, position=("first", "last"))
 
     def sweeps(self) -> Iterator[Pins]:
         shapes = *of_every_rank(), (0, 3), (2, 0), (16,), (33,), (257,), (1024,), FEATURE_MAP

@@ -21,14 +21,13 @@ from kernelparity.comparison.subnormals import subnormals
 from kernelparity.core.cases import Array, Case
 from kernelparity.core.dtypes import FLOATS, INTEGERS, float_info, is_float
 from kernelparity.core.floats import is_subnormal, widen
-from kernelparity.generation.draw import PLACES, Draw, Pins, grid
+from kernelparity.generation.draw import Draw, Pins
 from kernelparity.generation.landmarks import MOST_LANDMARKS
 from kernelparity.generation.shapes import Lengths, Shape, shaped
 from kernelparity.generation.sizes import FEATURE_MAP, PAST_SMALL_GROUPS
 from kernelparity.generation.values import values
 from kernelparity.ops.families.elementwise import (
     CLASH,
-    MISFITS,
     SHAPES,
     Elementwise,
     broadcasting_shapes,
@@ -83,10 +82,6 @@ class _Partial(Pairs):
             return [CLASH]
         is_used = y.dtype.kind in "iu" and case["x"].size
         return self.RULES[1:] if is_used and self.is_rejected(y).any() else []
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        yield from super().invalid_sweeps()
-        yield from grid(rule=self.RULES[1], position=PLACES, **self.TYPICAL)
 
 
 class _Quotient(Pairs):
@@ -154,9 +149,6 @@ class _Gradient(Elementwise):
 
     def broken_rules(self, case: Case) -> Sequence[str]:
         return self.RULES if len({tensor.shape for _, tensor in case.tensors()}) > 1 else ()
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        return grid(misfit=MISFITS)
 
     def sweeps(self) -> Iterator[Pins]:
         shapes = *SHAPES, FEATURE_MAP, (PAST_SMALL_GROUPS,)

@@ -211,7 +211,7 @@ class _DepthToSpace(Copying):
         return {
             _INDIVISIBLE: [{"input": input[..., n:]} for n in (1, case["block_size"])],
             _SMALL_BLOCK: [{"block_size": block} for block in (1, 0, -2)],
-            _WRONG_RANK: [{"input": input[0]}, {"input": input[np.newaxis]}],
+            _WRONG_RANK: [{"input": input[at]} for at in (0, np.newaxis, (..., np.newaxis))],
             _UNKNOWN_FORMAT: [{"data_format": b"HWCN"}],
         }
 

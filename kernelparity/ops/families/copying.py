@@ -140,10 +140,6 @@ class Copying(Family):
         mistakes = self.mistakes(case)[rule]
         return changed(case, mistakes[draw.pick("mistake", range(len(mistakes))) % len(mistakes)])
 
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        for rule, mistakes in self.mistakes(self._typical).items():
-            yield from self.sweep([self.TYPICAL], rule=rule, mistake=range(len(mistakes)))
-
     def broken_rules(self, case: Case) -> Sequence[str]:
         return [rule] if (rule := self.broken_rule(case)) else []
 

@@ -125,9 +125,6 @@ class _Einsum(Family):
         equation = draw.pick("bad equation", list(_BROKEN[rule]))
         return self._case(draw, equation, _BROKEN[rule][equation])
 
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        return ({"rule": rule, "bad equation": e} for rule in _BROKEN for e in _BROKEN[rule])
-
     def broken_rules(self, case: Case) -> Sequence[str]:
         rule = _read(case)[1]
         return [rule] if rule else []

@@ -14,10 +14,18 @@ from kernelparity.core.cases import VIEWS, Array, Case, input_name
 from kernelparity.core.dtypes import INDICES, numpy_dtype
 from kernelparity.core.errors import CannotRun
 from kernelparity.core.regions import INVALID, Regions, Rows, ladder, shape_regions
+from kernelparity.generation.choices import every_way, simplest
 from kernelparity.generation.covering import each_pair, each_value
 from kernelparity.generation.draw import PLACES, Draw, Pins, PreferredDtype, grid, largest_pin
 from kernelparity.generation.shapes import Shape
-from kernelparity.generation.values import ALL_STYLES, SPECIALS, SPREADS, VARIED, values
+from kernelparity.generation.values import (
+    ALL_STYLES,
+    SPECIALS,
+    SPOILT_AS_TEXT,
+    SPREADS,
+    VARIED,
+    values,
+)
 from kernelparity.ops.features import attribute_regions, dtype_and_kind_regions, value_regions
 from kernelparity.ops.record import Op, Quirk
 from kernelparity.ops.signatures import Attribute, signature
@@ -192,7 +200,7 @@ class Family(ABC):
         raise NotImplementedError
 
     def invalid_sweeps(self) -> Iterable[Pins]:
-        """For a rule that can be broken in several ways. Each rule is swept without this."""
+        """For other dtypes or attributes. Each choice that `breaking` adds is swept anyway."""
         return ()
 
     def broken_rules(self, case: Case) -> Sequence[str]:
@@ -258,6 +266,8 @@ class Family(ABC):
         yield from self.sweep(typical, dtype=self.dtypes, values=styles)
         yield from self.sweep(typical, layout=VIEWS)
         yield from self.sweep({**self.TYPICAL, **pins} for pins in self._attribute_pairs())
+        if "string" in self.dtypes:
+            yield from self.sweep({**self.TYPICAL, **pins} for pins in SPOILT_AS_TEXT)
         if self.COPIES:
             return
         yield from self.sweep(typical, values=list(dict.fromkeys(self._styles)))
@@ -302,6 +312,12 @@ class Family(ABC):
     def _invalid_sweeps(self) -> Iterator[Pins]:
         for shape in {}, {}, {}, *self.LARGE:
             yield from ({**shape, "rule": rule} for rule in self.RULES)
+        # Each way to break a rule gets a plain case, which a port has no other reason to refuse.
+        defaults = {n: o[0] for n, o in self._options.items() if n not in self.signature.dtypes}
+        (plain,) = self.sweep([{**defaults, **self.TYPICAL}])
+        valid = simplest(self.valid, plain)
+        for rule in self.RULES:
+            yield from every_way(self._invalid, {**plain, "rule": rule}, ignored=valid.choices)
 
     def _invalid(self, draw: Draw) -> Case:
         return self.breaking(draw.pick("rule", self.RULES), draw)

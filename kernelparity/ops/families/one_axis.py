@@ -82,9 +82,9 @@ class OneAxis(Family):
         """Small and middling ones, for a subclass's sweeps."""
         yield from (on_axis(shape, len(shape) // 3) for shape in of_every_rank(1))
         shapes = [on_axis((2, 3, 4), axis) for axis in range(3)]
-        yield from ({**shape, "negative axis": flag} for shape in shapes for flag in (False, True))
         few = stretched((2, 3, 2), [0, 1])
-        yield from (on_axis(shape, 1) for shape in few if shape[1] in self.EXTENTS)
+        shapes += [on_axis(shape, 1) for shape in few if shape[1] in self.EXTENTS]
+        yield from ({**shape, "negative axis": flag} for shape in shapes for flag in (False, True))
         yield from (on_axis((3, length), 1) for length in BLOCK_SIDES)
         yield from (on_axis(shape, 0) for shape in stretched((3, 2), [7, 16, 33, 64, 65, 257]))
         yield from (on_axis((length, 3), 1) for length in (16, 33, 257))

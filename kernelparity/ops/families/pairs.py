@@ -20,7 +20,6 @@ from kernelparity.ops.families.elementwise import (
     CLASH,
     Elementwise,
     broadcasting_shapes,
-    clash_sweeps,
     clashing_shapes,
     spread,
 )
@@ -66,9 +65,6 @@ class Pairs(Elementwise):
 
     def broken_rules(self, case: Case) -> Sequence[str]:
         return [CLASH] if self.result_shape(case) is None else []
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        return clash_sweeps(2)
 
     def sweeps(self) -> Iterator[Pins]:
         same = [*of_every_rank(), *stretched((2, 3), [0]), (17,), (64,), (255,), (1025,), (70_003,)]

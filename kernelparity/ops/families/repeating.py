@@ -8,7 +8,7 @@ import numpy as np
 
 from kernelparity.core.cases import Case
 from kernelparity.core.regions import Regions, ladder
-from kernelparity.generation.draw import Draw, Pins, grid
+from kernelparity.generation.draw import Draw, Pins
 from kernelparity.generation.shapes import Lengths, Shape
 from kernelparity.ops.families.copying import (
     Changes,
@@ -176,10 +176,6 @@ class _BroadcastArgs(Family):
         at = min(at, len(case[name]), len(case[other]))
         lengths = {name: stray, other: 2}
         return Case({s: np.insert(case[s], len(case[s]) - at, lengths[s]) for s in case.inputs})
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        orders = [("s0", "s1"), ("s1", "s0")]
-        return grid(rule=_MISMATCH, stray=[3, 4, 0, -2], **{"stray in": orders})
 
     def broken_rules(self, case: Case) -> Sequence[str]:
         if case["s0"].ndim != 1 or case["s1"].ndim != 1:

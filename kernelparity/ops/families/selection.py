@@ -12,7 +12,7 @@ from kernelparity.core.cases import Array, Case
 from kernelparity.core.floats import parts
 from kernelparity.core.regions import Regions
 from kernelparity.generation.covering import each_pair
-from kernelparity.generation.draw import Draw, Pins, grid
+from kernelparity.generation.draw import Draw, Pins
 from kernelparity.generation.shapes import Lengths, Shape, of_every_rank, shaped, stretched
 from kernelparity.generation.sizes import FEATURE_MAP, PAST_SMALL_GROUPS
 from kernelparity.ops.families.elementwise import (
@@ -21,7 +21,6 @@ from kernelparity.ops.families.elementwise import (
     SHAPES,
     Elementwise,
     broadcasting_shapes,
-    clash_sweeps,
     clashing_shapes,
     misfitting_shapes,
     spread,
@@ -66,9 +65,6 @@ class _SelectV2(_Choice):
 
     def broken_rules(self, case: Case) -> Sequence[str]:
         return self.RULES if self.result_shape(case) is None else ()
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        return clash_sweeps(3)
 
     def sweeps(self) -> Iterator[Pins]:
         yield from super().sweeps()
@@ -118,10 +114,6 @@ class _Select(_Choice):
         if case["y"].shape != shape:
             return [_BRANCHES]
         return [] if case["condition"].shape in (shape, shape[:1], ()) else [_CONDITION]
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        yield from grid(rule=_BRANCHES, misfit=MISFITS)
-        yield from grid(rule=_CONDITION, stray=_STRAY_CONDITIONS)
 
     def sweeps(self) -> Iterator[Pins]:
         yield from super().sweeps()
@@ -202,9 +194,6 @@ class _Clip(Elementwise):
     def broken_rules(self, case: Case) -> Sequence[str]:
         fits = all(case[name].shape in (case["t"].shape, ()) for name in _BOUNDS)
         return () if fits else self.RULES
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        return grid(misfit=MISFITS[:-1], lower=(False, True))
 
     def sweeps(self) -> Iterator[Pins]:
         for turn, shape in enumerate(SHAPES):

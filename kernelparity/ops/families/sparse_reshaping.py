@@ -126,12 +126,6 @@ class SparseReshape(Family):
         inferred = {"inferred": True, "inferred axis": (0, 1, 2), "same shape": (False, True)}
         yield from self.sweep([_sized(9, 3, 3)], **inferred)
 
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        for flag in False, True:
-            yield {"rule": _UNEQUAL, "inferred": flag}
-            yield {"rule": _OPEN, "empty": flag}
-            yield {"rule": _BAD_SHAPE, "negative input_shape": flag}
-
     def regions(self, case: Case) -> Regions:
         old, new = case["input_shape"], case["new_shape"]
         count, size = math.prod(case["input_indices"].shape[:1]), math.prod(old.ravel().tolist())

@@ -7,7 +7,7 @@ import numpy as np
 from kernelparity.core.cases import Case
 from kernelparity.core.regions import Regions, ladder
 from kernelparity.generation.covering import each_pair, each_value
-from kernelparity.generation.draw import Draw, Pins, grid
+from kernelparity.generation.draw import Draw, Pins
 from kernelparity.generation.ragged import ROW_STYLES, row_lengths, splits_from
 from kernelparity.generation.shapes import Lengths, stretched
 from kernelparity.generation.strings import CONTENTS, phrases
@@ -119,10 +119,6 @@ class NGrams(Family):
         yield from self.sweep([_sized(3, 67)], widths=[(17,), (65,)], pad_width=(0, -2))
         yield from self.sweep([self.TYPICAL], pieces=301, widths=[(2,)])
         yield from self.sweep([_sized(1, 70_003)], widths=[(2,)])
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        ends = [(-1, 1), (0, -1), (-1, -1), (0, 1)]
-        return grid(**self.TYPICAL, rule=_UNCOVERED, **{"missed end": ends})
 
     def regions(self, case: Case) -> Regions:
         lengths, widths = np.diff(case["data_splits"].ravel()), case["ngram_widths"]

@@ -24,7 +24,7 @@ _BAD_PATTERN = "a pattern that RE2 refuses"
 # Among them are bytes that end a C string, that are special in a regex, and that form a character.
 _DELIMITERS = (
     b",", b" ", b"", b", ", b"ab", b"\0", b".", b"\xff", b"^]-\\", b"a-z", b"\\w", b",,",
-    "é".encode(),
+    "é".encode(), "\ufeff".encode(),
 )  # fmt: skip
 _PIECES = (3, 1, 2, 5, 5, 8, 8, 8, 20, 67)
 
@@ -162,9 +162,6 @@ class _RegexReplace(Family):
             {**_texts(1, 70_003), "quantifier0": "{2,}", "start": "^", "flags": "(?m)"},
         ]
         yield from self.sweep({**plain, **pins} for pins in varied)
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        return grid(**self.TYPICAL, rule=_BAD_PATTERN, fault=regexes.FAULTS)
 
     def regions(self, case: Case) -> Regions:
         pattern, rewrite = case["pattern"], case["rewrite"]

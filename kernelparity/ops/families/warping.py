@@ -257,6 +257,7 @@ class _Transform(Family):
             "transforms: a perspective": bool(rows[:, 6:].any()),
             "transforms: a rotation or a shear": bool(rows[:, [1, 3]].any()),
             "transforms: a shift": bool(rows[:, [2, 5]].any()),
+            "transforms: a point outside the image": _leaves_the_image(rows, shape[1:3], size),
             "transforms: a fraction in transforms": bool(np.any(rows != np.floor(rows))),
             "values: a fill_value other than 0": bool(case["fill_value"].any()),
         }
@@ -269,6 +270,16 @@ class _Transform(Family):
         images, rows = case["images"], case["transforms"]
         for half in halves(len(rows)):
             yield case.having(images=images[half], transforms=rows[half])
+
+
+@np.errstate(all="ignore")
+def _leaves_the_image(transforms: Array, lengths: Sequence[int], size: Sequence[int]) -> bool:
+    """The output's corners tell, since a transform that keeps them in front keeps it convex."""
+    corners = np.array([(x, y, 1) for y in (0, size[0] - 1) for x in (0, size[1] - 1)])
+    matrices = np.column_stack([transforms, np.ones(len(transforms))]).reshape(-1, 3, 3)
+    x, y, depth = np.moveaxis(matrices @ corners.T, 1, 0)
+    ends = [(length - 1) * depth for length in lengths]
+    return not np.all((depth > 0) & (y >= 0) & (y <= ends[0]) & (x >= 0) & (x <= ends[1]))
 
 
 OPS = [

@@ -69,15 +69,14 @@ def _of_other_ranks(case: Case, name: str) -> list[Array]:
     tensor = case[name]
     if name in SIZES:
         return [tensor[1:], tensor[None]]
-    return [with_rank(tensor, tensor.ndim + step) for step in (-1, 1)]
+    return [*(with_rank(tensor, tensor.ndim + step) for step in (-1, 1)), tensor[..., None]]
 
 
 def _broken_parts(form: Form, case: Case, rule: str) -> Iterator[Changes]:
     input, filter = form.tensor(case, "input"), form.tensor(case, "filter")
     axes = range(form.rank - 2)
     if rule == rules.PADS:
-        yield {**_UNPADDED, "padding": b"FULL"}
-        yield {**_UNPADDED, "padding": b"EXPLICIT"}
+        yield from ({**_UNPADDED, "padding": name} for name in (b"FULL", b"EXPLICIT", b"same"))
         if b"EXPLICIT" in form.paddings:
             wrong = [1] * 4, [0, 0, -1, 1, 0, 0, 0, 0], [1, 0, 0, 0, 0, 0, 0, 0]
             yield from ({"padding": b"EXPLICIT", "explicit_paddings": pads} for pads in wrong)

@@ -13,7 +13,7 @@ from kernelparity.core.cases import Array, Case
 from kernelparity.core.errors import CannotRun
 from kernelparity.core.regions import Regions
 from kernelparity.core.windows import Window
-from kernelparity.generation.draw import Draw, Pins, grid
+from kernelparity.generation.draw import Draw, Pins
 from kernelparity.generation.shapes import Lengths, Shape
 from kernelparity.generation.values import TAME
 from kernelparity.ops.families.family import Family, Row
@@ -24,10 +24,7 @@ from kernelparity.ops.families.window_changes import (
     with_output,
 )
 from kernelparity.ops.families.window_form import (
-    GRAD,
-    PADS,
     SIZES,
-    STEPS,
     Form,
     blank,
     output_channels,
@@ -197,10 +194,6 @@ class Windowed(Family):
 
     def sweeps(self) -> Iterator[Pins]:
         return self.sweep(window_sweeps(self.form, self.dtypes, self._variants))
-
-    def invalid_sweeps(self) -> Iterator[Pins]:
-        rules = [worded for worded, rule in self._rules.items() if rule in (STEPS, PADS, GRAD)]
-        return grid(rule=rules, way=range(6))
 
     def simpler(self, case: Case) -> Iterable[Case]:
         return () if self.lacks_kernel(case) else smaller_cases(self.form, case)

@@ -90,10 +90,9 @@ def _lengths(form: Form) -> Iterator[Pins]:
         elements = 16 * turn["shape"]["elements"]
         yield {**turn["shape"], **turn["window"], "padding": turn["padding"], "elements": elements}
     empty: list[Pins] = [{"height": 0, "padding": b"SAME"}, {"width": 0, "padding": b"VALID"}]
-    no_channels = {"in": 0} if form.kind in ("pooling", "dilation") else {"out": 0, "multiplier": 0}
-    yield from (
-        {**sized(2, (2, 2, 3), 2, 3), **pins} for pins in [{"batch": 0}, *empty, no_channels]
-    )
+    empty += [{"in": 0}] if form.kind != "convolution" else []
+    empty += [{"out": 0, "multiplier": 0}] if form.kind in ("convolution", "depthwise") else []
+    yield from ({**sized(2, (2, 2, 3), 2, 3), **pins} for pins in [{"batch": 0}, *empty])
     yield {**sized(1, (1, 1, 2), 1025, 2), "elements": 2**14}
     yield {**sized(1, (1, 1, 70_003), 1, 1), **_by_axis(filter=(1, 1, 3))}
     yield {**sized(2, (1, 33, 35), 17, 19), "filter depth": 1}
