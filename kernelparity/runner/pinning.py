@@ -66,7 +66,7 @@ def assess(reruns: Sequence[Rerun], is_fragile: bool) -> tuple[list[Fault], list
     # A record holds only while the entries beside it stand, which the first round tells.
     standing: list[str] = []
     for _ in range(2):
-        why = {rerun.entry.id: _why_stale(rerun, standing) for rerun in reruns}
+        why = {rerun.entry.id: _why_stale(rerun, is_fragile, standing) for rerun in reruns}
         standing = [entry_id for entry_id in why if not why[entry_id]]
     faults = [_fault_of(r, standing, is_fragile) for r in reruns if r.entry.id in standing]
     known = [rerun.entry for rerun in reruns if rerun.entry.role == "known"]
@@ -78,16 +78,20 @@ def _rerun(harness: Harness, entry: Pinned, op_files: Sequence[str]) -> Rerun:
     if isinstance(expected_case := harness.ask(case), Skip):
         return Rerun(entry, expected_case)
     at_exit = Symptom("crashed", detail=AT_EXIT).label() in entry.symptoms
+
+    def is_stale(trial: Trial) -> bool:
+        return bool(_why_stale(Rerun(entry, trial), harness.comparator.capabilities.fragile))
+
     trial = None if earlier or at_exit else harness.run(expected_case, patient=entry.role != "past")
-    if trial is None or (entry.role != "past" and _why_stale(Rerun(entry, trial))):
+    if trial is None or (entry.role != "past" and is_stale(trial)):
         trial = harness.run_fresh(expected_case, earlier, then_exit=at_exit)
     tries = 1
-    while entry.flaky and not at_exit and tries < _FLAKY_TRIES and _why_stale(Rerun(entry, trial)):
+    while entry.flaky and not at_exit and tries < _FLAKY_TRIES and is_stale(trial):
         trial, tries = harness.run(expected_case), tries + 1
     return Rerun(entry, trial.skip or trial, tuple(earlier), tries)
 
 
-def _fault_of(rerun: Rerun, standing: Collection[str], is_fragile: bool = False) -> Fault:
+def _fault_of(rerun: Rerun, standing: Collection[str], is_fragile: bool) -> Fault:
     """What the entry leaves unsaid, such as an exception's type, is taken from its case."""
     entry, trial = rerun.entry, rerun.trial
     now = trial.symptom if isinstance(trial, Trial) else None
@@ -115,14 +119,14 @@ def _fault_of(rerun: Rerun, standing: Collection[str], is_fragile: bool = False)
     )
 
 
-def _why_stale(rerun: Rerun, standing: Collection[str] = ()) -> str:
+def _why_stale(rerun: Rerun, is_fragile: bool, standing: Collection[str] = ()) -> str:
     """An entry whose case could not be judged is not stale: nothing shows that it is fixed."""
     if isinstance(trial := rerun.trial, Skip):
         return "" if trial.reason == "unjudged" else f"its case is not compared: {trial.detail}"
     if trial.symptom is None:
         return "its case passes"
-    fault = _fault_of(rerun, standing)
-    if fault.has_symptom_of(trial) and not fault.has_changed(trial):
+    fault = _fault_of(rerun, standing, is_fragile)
+    if fault.is_stray(trial) or (fault.has_symptom_of(trial) and not fault.has_changed(trial)):
         return ""
     return f"its case fails in another way ({trial.symptom.kind}): {describe(trial.actual)}"
 

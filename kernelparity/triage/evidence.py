@@ -48,6 +48,9 @@ class Evidence:
     def has_only_invalid_failures(self) -> bool:
         return all(REJECTED in case.whole for case in self.failing)
 
+    def with_failing(self, failing: Sequence[CaseRegions]) -> "Evidence":
+        return Evidence(self.symptom, [*self.failing, *failing], self.passing)
+
     def outside(self, conditions: Iterable[RegionSet]) -> Self:
         """Without the rows that meet any of the conditions."""
         rest = copy(self)

@@ -11,6 +11,7 @@ from kernelparity.triage.case_regions import CaseRegions
 from kernelparity.triage.evidence import Evidence, could_show
 from kernelparity.triage.harness import Harness
 from kernelparity.triage.mismatches import Mismatch
+from kernelparity.triage.neighbours import SMALL
 from kernelparity.triage.reducers import COSTLY, least
 from kernelparity.triage.trials import ExpectedCase, Trial, answer_bound
 from kernelparity.triage.variants import Quantity, quantities, variants
@@ -27,7 +28,10 @@ Feature = str | tuple[str, bool]
 
 
 class Experiments:
-    """`unexplained` gives the failing rows of a trial that are no other fault's, if any."""
+    """`unexplained` gives the failing rows of a trial that are no other fault's, if any.
+
+    Afterwards, `failures` holds the small variants that failed, in whatever way.
+    """
 
     def __init__(
         self,
@@ -37,7 +41,7 @@ class Experiments:
         unexplained: Callable[[Trial], CaseRegions | None],
     ) -> None:
         self._harness, self._mismatch, self._unexplained = harness, mismatch, unexplained
-        self._case = mismatch.case
+        self._case, self.failures = mismatch.case, list[Trial]()
         self._failing, self._passing = [failing_row], list[CaseRegions]()
         self._failures_without: Counter[Feature] = Counter()
         self._results: dict[str, bool | None] = {self._case.key: True}
@@ -107,6 +111,8 @@ class Experiments:
     def _try(self, expected_case: ExpectedCase) -> bool | None:
         symptom, trial = self._mismatch.symptom, self._harness.run(expected_case)
         self._saves_trials |= trial.lost_process
+        if trial.symptom and expected_case.size <= SMALL:
+            self.failures.append(trial)
         if symptom.is_ruled_out_by(trial.symptom) and not trial.skip:
             self._passing.append(expected_case.regions)
             return False

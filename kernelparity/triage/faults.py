@@ -79,24 +79,37 @@ class Fault:
 
     def rows_explained(self, failure: Failure) -> Array:
         """A mask over the failing rows, going by the symptom and the regions."""
-        is_alike = self.has_symptom_of(failure)
         mask = np.zeros(failure.failing.rows, bool)
         for regions in self.conditions:
-            if is_alike or self._may_also_show_as(failure, regions):
+            if self.may_show_as(failure, regions):
                 mask |= failure.failing.rows_in(regions)
         return mask
 
-    def _may_also_show_as(self, failure: Failure, regions: RegionSet) -> bool:
-        """Whether the fault has no fixed symptom in those regions."""
+    def may_show_as(self, failure: Failure, regions: RegionSet) -> bool:
+        """Whether the failure has the fault's symptom, or the fault has no fixed one there."""
+        if self.has_symptom_of(failure):
+            return True
         # Past a missing check anything can happen. The record still shows if the port changes.
         has_record = self.recorded and not self.needs_record
         if has_record and rules_among(regions) and REJECTED in failure.failing.whole:
             return True
-        # Where a fragile port strays outside its memory, it may fail in any way at all. That is
-        # believed only within some regions, and not of a fault that is everywhere.
-        assert failure.symptom is not None
-        both_spoil = self.symptom.may_spoil_memory and failure.symptom.may_spoil_memory
-        return bool(regions) and both_spoil and self.port_is_fragile
+        return self._strays_in(regions) and _may_spoil_memory(failure)
+
+    def _strays_in(self, regions: RegionSet) -> bool:
+        """Where a fragile port strays outside its memory, it may fail in any way at all, or pass.
+
+        That is believed only within some regions, and not of a fault that is everywhere.
+        """
+        return bool(regions) and self.port_is_fragile and self.symptom.may_spoil_memory
+
+    @property
+    def strays(self) -> bool:
+        return any(map(self._strays_in, self.conditions))
+
+    def is_stray(self, failure: Failure) -> bool:
+        """Whether the failure is this fault's, whatever any record says of its case."""
+        inside = (failure.failing.meets(r) for r in self.conditions if self._strays_in(r))
+        return _may_spoil_memory(failure) and any(inside)
 
     def has_symptom_of(self, failure: Failure) -> bool:
         symptom = failure.symptom
@@ -117,9 +130,14 @@ class Fault:
         return is_recorded and not self.is_as_recorded(failure)
 
 
+def _may_spoil_memory(failure: Failure) -> bool:
+    assert failure.symptom is not None
+    return failure.symptom.may_spoil_memory
+
+
 def changed_from(faults: Sequence[Fault], failure: Failure) -> list[Fault]:
     """The faults whose records show that the case used to come out differently."""
-    if any(fault.is_as_recorded(failure) for fault in faults):
+    if any(f.is_as_recorded(failure) or (f.is_known and f.is_stray(failure)) for f in faults):
         return []
     return [fault for fault in faults if fault.has_changed(failure)]
 

@@ -3,6 +3,9 @@
 The smallest mismatch that no fault explains is shrunk, with valid calls first. Each step keeps it
 unexplained, so that it cannot turn into a fault that is already found. Experiments on the result
 give the conditions of a new fault. This repeats until every mismatch is explained.
+
+The experiments, and the neighbours of rare failures, fail in cases that the batch did not have.
+Those widen the conditions, or else are looked into as the batch's own were.
 """
 
 import itertools
@@ -24,12 +27,16 @@ from kernelparity.triage.faults import Fault, Reproducer, explaining, unexplaine
 from kernelparity.triage.harness import Harness
 from kernelparity.triage.joining import Candidate, are_one
 from kernelparity.triage.minimizer import Minimizer
-from kernelparity.triage.mismatches import MOST_KEPT, Mismatch
+from kernelparity.triage.mismatches import MOST_KEPT, Mismatch, mismatch_of
+from kernelparity.triage.neighbours import failing_neighbours
 from kernelparity.triage.symptoms import Symptom
+from kernelparity.triage.trials import Trial
+from kernelparity.triage.widening import Extent, widen
 
 _MOST_ROUNDS = 24  # for one symptom; what is left after that is reported as one more finding
 _ROUNDS_BETWEEN_JOINS = 6
 _SCATTERED = 0.25  # a share of failures
+_MOST_FURTHER = 3  # failures of one symptom that are shrunk, beyond those of the batch
 _TINY = 32  # elements
 _MOST_RERUNS, _MOST_LARGE_RERUNS = 100, 4
 
@@ -43,9 +50,13 @@ def group(results: BatchResults, found: Sequence[Fault], harness: Harness | None
     mismatches = [*ordered, *results.past_mismatches]
     counts = Counter(mismatch.symptom for mismatch in mismatches)
     # Hangs come last, since shrinking one may use up the time that the others need too.
+    groupings = []
     for symptom in sorted(counts, key=lambda s: (s.kind == "timeout", -counts[s], s)):
         own = [mismatch for mismatch in mismatches if mismatch.symptom == symptom]
-        _Grouping(symptom, own, results, faults, harness).run()
+        groupings.append(_Grouping(symptom, own, results, faults, harness))
+        groupings[-1].run()
+    for grouping in groupings if harness else ():
+        grouping.explain_further_failures()
     for mismatch in mismatches:
         # Each failing row counts for the fault with the most conditions that explains it.
         masks, left = explaining(faults, mismatch), np.ones(mismatch.failing.rows, bool)
@@ -72,6 +83,7 @@ class _Grouping:
         self._symptom, self._mismatches, self._results = symptom, mismatches, results
         self._faults, self._harness = faults, harness
         self._new: list[Candidate] = []
+        self._further: list[Trial] = []  # failures that are not the batch's
         failing = [rows for mismatch in mismatches if (rows := unexplained(faults, mismatch))]
         self._batch = Evidence(symptom, failing, results.ruling_out(symptom))
 
@@ -86,8 +98,44 @@ class _Grouping:
                 self._faults.append(self._fault(Reproducer(mismatch, shrunk=False), frozenset()))
         self._widen_scattered_faults()
         for fault in [fault for fault in self._faults if fault.symptom == self._symptom]:
-            if self._harness and not fault.is_steady:
+            # Whether a stray access fails by itself is a matter of what lies next to it in memory.
+            if self._harness and not fault.is_steady and not (fault.is_known and fault.strays):
                 self._look_for_steady_faults(self._harness, fault)
+
+    def explain_further_failures(self) -> None:
+        """Call it after `run` for every symptom, since a variant may show any of the faults."""
+        assert self._harness is not None
+        for extent in self._extents():
+            if extent.is_in_doubt:
+                self._further += failing_neighbours(self._harness, extent.failures)
+        alike = (trial for trial in self._further if trial.symptom == self._symptom)
+        for _ in range(_MOST_FURTHER):
+            widen(self._extents(), self._faults, self._further)
+            if not (trial := next((t for t in alike if unexplained(self._faults, t)), None)):
+                return
+            candidate = self._investigate(mismatch_of(trial), self._faults)
+            if candidate.reproducer.can_be_varied:
+                self._batch = self._batch.with_failing(candidate.rows)
+                self._add(candidate)
+                self._join(patiently=False)
+                self._widen_scattered_faults()
+        widen(self._extents(), self._faults, self._further)
+
+    def _extents(self) -> list[Extent]:
+        """Of the new faults whose conditions come from experiments."""
+        return [
+            Extent(
+                candidate,
+                [m for m in self._mismatches if candidate.fault.rows_explained(m).any()],
+                self._batch_around(candidate),
+                self._batch,
+            )
+            for candidate in self._new
+            if candidate.experiments
+        ]
+
+    def _batch_around(self, candidate: Candidate) -> Evidence:
+        return self._batch_without(*(other for other in self._new if candidate.lies_in(other)))
 
     def _next_unexplained(self) -> Mismatch | None:
         return next((m for m in self._mismatches if unexplained(self._faults, m)), None)
@@ -118,6 +166,7 @@ class _Grouping:
         if harness and reproducer.can_be_varied and not self._is_missing_check(reproducer):
             experimenter = Experiments(harness, reproducer.mismatch, row, wanted)
             experiments = experimenter.run(near_misses, self._results.attr_values)
+            self._further += experimenter.failures
         regions = self._conditions([row], experiments, self._batch_without())
         return Candidate(self._fault(reproducer, regions), reproducer, [row], experiments)
 
@@ -189,7 +238,7 @@ class _Grouping:
         out, so that it is known again on another seed.
         """
         for candidate in self._new:
-            batch = self._batch_without(*(c for c in self._new if candidate.lies_in(c)))
+            batch = self._batch_around(candidate)
             if all(b.count(candidate.regions).rate < _SCATTERED for b in (batch, self._batch)):
                 named = candidate.regions & candidate.rows[0].names
                 wider = conditions.without_coincidences(candidate.regions, named, batch)

@@ -142,6 +142,8 @@ def _other_values(old: Array) -> Iterator[Array]:
     if old.dtype.kind == "O":
         yield string_array([string.upper() for string in old])
         yield string_array([b"b" * len(string) for string in old])
+        # What a decoder makes of them, which a port that compares text takes for the same.
+        yield string_array([string.decode("utf-8-sig", "replace").encode() for string in old])
         for start in _STRINGS:
             yield string_array([(start + string)[: len(string) or None] for string in old])
     else:

@@ -113,7 +113,7 @@ class _Slice(Copying):
     def particulars(self, case: Case) -> Regions:
         ranges = _ranges(case)
         axes = [axis for axis, (_, count, length) in enumerate(ranges) if count < length]
-        return _cut_regions(axes, len(ranges), self.results(case)) | {
+        return _cut_regions(axes, [count for _, count, _ in ranges], self.results(case)) | {
             "values: a begin above 0": any(start for start, _, _ in ranges),
         }
 
@@ -129,8 +129,11 @@ def _ranges(case: Case) -> list[tuple[int, int, int]]:
     return [(start, n - start if size == -1 else size, n) for start, size, n in rows]
 
 
-def _cut_regions(axes: Sequence[int], rank: int, results: int) -> Regions:
-    return axis_regions(axes, rank, "{} cut") | {
+def _cut_regions(axes: Sequence[int], taken: Sequence[int], results: int) -> Regions:
+    """`taken` has the result's length along each axis of the input."""
+    return axis_regions(axes, len(taken), "{} cut") | {
+        # Such a slice is not one run of the input's memory, so a port cannot copy it in one go.
+        "axes: a cut in each of several rows": math.prod(taken[: max(axes, default=0)]) > 1,
         "axes: no axis cut": not axes,
         "axes: several axes cut": len(axes) > 1,
         "shape: an empty result": results == 0,
@@ -241,10 +244,11 @@ class _StridedSlice(Copying):
     def particulars(self, case: Case) -> Regions:
         entries, rank = entries_of(case), case["input"].ndim
         axes = with_lengths(entries, case["input"].shape)
-        cut = [axis for axis, (entry, length) in enumerate(axes) if entry.taken(length) < length]
+        taken = [entry.taken(length) for entry, length in axes]
+        cut = [axis for axis, (_, length) in enumerate(axes) if taken[axis] < length]
         ranges = [(entry, length) for entry, length in axes if not entry.is_index]
         is_short = sum(entry.takes_an_axis for entry in entries) < rank
-        return _cut_regions(cut, rank, self.results(case)) | {
+        return _cut_regions(cut, taken, self.results(case)) | {
             "values: a stride that skips elements": any(abs(e.stride) > 1 for e, _ in ranges),
             "values: a begin or end past the edge": any(e.is_clamped(n) for e, n in ranges),
             "axes: an ellipsis over several axes": (
