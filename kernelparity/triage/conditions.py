@@ -76,9 +76,6 @@ def _narrowed_by_batch(
 def by_counting(rows: Sequence[CaseRegions], batch: Evidence, order: Sequence[str]) -> RegionSet:
     """From the batch alone, where a case cannot be run again or does not fail every time."""
     shared = frozenset.intersection(*(row.touched for row in rows))
-    if unchecked_rules(batch.symptom, shared):
-        # A missing check is missing for any values. Calls that pass are refused for other reasons.
-        shared = frozenset(region for region in shared if not region.startswith("values:"))
     candidates = sorted(shared - {PLAIN_LAYOUT}, key=order.index, reverse=True)
     kept = _select(candidates, batch, batch)
     kept = without_coincidences(kept, kept, batch)

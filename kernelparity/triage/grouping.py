@@ -16,7 +16,7 @@ from functools import partial
 
 import numpy as np
 
-from kernelparity.core.regions import REJECTED
+from kernelparity.core.regions import REJECTED, rules_among
 from kernelparity.reports.model import Flakiness
 from kernelparity.triage import conditions
 from kernelparity.triage.batch_results import BatchResults
@@ -105,7 +105,9 @@ class _Grouping:
     def explain_further_failures(self) -> None:
         """Call it after `run` for every symptom, since a variant may show any of the faults."""
         assert self._harness is not None
-        for extent in self._extents():
+        for extent in (extent for extent in self._extents() if extent.can_widen):
+            if not extent.candidate.experiments:
+                self._further += self._variants_of_missing_check(self._harness, extent.candidate)
             if extent.is_in_doubt:
                 self._further += failing_neighbours(self._harness, extent.failures)
         alike = (trial for trial in self._further if trial.symptom == self._symptom)
@@ -121,8 +123,15 @@ class _Grouping:
                 self._widen_scattered_faults()
         widen(self._extents(), self._faults, self._further)
 
+    def _variants_of_missing_check(self, harness: Harness, candidate: Candidate) -> list[Trial]:
+        """Those that fail, and break the same rules. That others pass would mean nothing."""
+        smallest = candidate.reproducer.mismatch
+        experimenter = Experiments(harness, smallest, candidate.rows[0], lambda t: t.failing)
+        experimenter.run([], self._results.attr_values)
+        rules = rules_among(smallest.regions.names)
+        return [t for t in experimenter.failures if rules_among(t.failing.names) == rules]
+
     def _extents(self) -> list[Extent]:
-        """Of the new faults whose conditions come from experiments."""
         return [
             Extent(
                 candidate,
@@ -131,7 +140,7 @@ class _Grouping:
                 self._batch,
             )
             for candidate in self._new
-            if candidate.experiments
+            if candidate.reproducer.can_be_varied
         ]
 
     def _batch_around(self, candidate: Candidate) -> Evidence:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kernelparity.core.regions import ACCEPTED, REJECTED, rules_among
 from kernelparity.triage.case_regions import CaseRegions, RegionSet
 from kernelparity.triage.conditions import unchecked_rules, without_coincidences
 from kernelparity.triage.evidence import Evidence
@@ -34,10 +35,13 @@ class Extent(NamedTuple):
 
     @property
     def is_in_doubt(self) -> bool:
-        """Whether it has conditions, and the batch has too little to show that each matters."""
+        """Whether the batch has too little to show that each of the conditions matters."""
         borne_out = without_coincidences(self.regions, self.regions, self.batch)
-        is_rare = len(self.failures) < _FEW_FAILURES
-        return bool(self.regions) and (is_rare or borne_out != self.regions)
+        return len(self.failures) < _FEW_FAILURES or borne_out != self.regions
+
+    @property
+    def can_widen(self) -> bool:
+        return bool(self.regions - rules_among(self.regions) - {ACCEPTED, REJECTED})
 
     def is_milder_than(self, trial: Trial) -> bool:
         severities = {failure.severity for failure in self.failures}
