@@ -243,3 +243,16 @@ def test_diff_tells_a_fault_that_changed_from_one_that_remains(tmp_path):
     assert (same.status, worse.status) == (0, 1)
     assert "0 new, 0 fixed, 1 remaining." in same.out
     assert "0 new, 0 fixed, 0 remaining, 1 changed." in worse.out
+
+
+@pytest.mark.parametrize("is_fragile", [True, False])
+def test_only_a_fragile_port_may_fail_otherwise_where_it_is_known_to_stray(tmp_path, is_fragile):
+    def port(statement):
+        capabilities = f'CAPABILITIES = {{"Bincount": {{"fragile": {is_fragile}}}}}\n'
+        return capabilities + BINCOUNT.format(statement)
+
+    project = Project(tmp_path, "Bincount").baseline(port("if size == 7: raise KeyError"))
+    assert project.check(port("if size == 7: bins = bins[1:]")) == (0 if is_fragile else 1)
+    assert (
+        project.check(port("if size == 7: raise KeyError\n    if size == 2: return bins[1:]")) == 1
+    )

@@ -67,6 +67,21 @@ def test_the_ends_of_the_complex_range(judge, inside, outside):
     assert judge("Sqrt", "float32", [inside], 7) == "value"
 
 
+@pytest.mark.parametrize(
+    ("dtype", "x", "y"),
+    [
+        ("float32", 4.3101463e-38, 3.918315e-39),
+        (ml_dtypes.bfloat16, 202 * 2.0**-129, 53 * 2.0**-133),
+    ],
+)
+def test_floor_div_with_a_subnormal_kept_may_round_as_it_does_without_one(judge, dtype, x, y):
+    x, y = np.array([x, y], dtype).astype(np.float64)
+    rounded_up = np.floor(x / y) + 1
+    assert judge("FloorDiv", dtype, [x * 2**60, y * 2**60], rounded_up) == "exact"
+    assert judge("FloorDiv", dtype, [x, y], rounded_up) == "subnormals"
+    assert judge("FloorDiv", dtype, [x, y], rounded_up + 1) == "value"
+
+
 def test_the_true_tanh_passes_where_tensorflow_misses_it(worker):
     op, x = find_op("Tanh"), np.full(64, 11.69925908998031)
     case = Case({"x": x}, {})

@@ -16,10 +16,10 @@ from kernelparity.comparison.open_points import (
     stray_operands,
     stray_subnormals,
 )
-from kernelparity.comparison.rule import SUBNORMALS
+from kernelparity.comparison.rule import SUBNORMALS, Rule
 from kernelparity.comparison.subnormals import subnormals
-from kernelparity.core.cases import Array, Case
-from kernelparity.core.dtypes import FLOATS, INTEGERS, float_info, is_float
+from kernelparity.core.cases import Array, Case, dtype_name
+from kernelparity.core.dtypes import FLOATS, INTEGERS, float_info, is_float, numpy_dtype
 from kernelparity.core.floats import is_subnormal, widen
 from kernelparity.generation.draw import Draw, Pins
 from kernelparity.generation.landmarks import MOST_LANDMARKS
@@ -193,6 +193,16 @@ def _meets_subnormals(x: Array, y: Array) -> Array:
     return is_subnormal(x) | is_subnormal(y) | is_subnormal(np.fmod(x, y))
 
 
+def _floor_keeping_subnormals(name: str) -> Rule:
+    """TensorFlow's own steps in that dtype. Asked in float64, it would not round the quotient."""
+    return also(
+        SUBNORMALS,
+        lambda x, y: np.floor(widen((x / y).astype(numpy_dtype(name)))),
+        where=lambda x, y: (is_subnormal(x) | is_subnormal(y)) & (dtype_name(x.dtype) == name),
+        portable_only=True,
+    )
+
+
 # Each part of a complex product is within 3 ULP of the larger, and so is TensorFlow's. A quotient
 # has a few more roundings.
 _COMPLEX = complex_range() | ulps(8)
@@ -223,6 +233,8 @@ _FLOOR_DIV = subnormals() | also(
     where=lambda x, y: np.isfinite(x) & np.isfinite(y) & (y != 0),
     ulps=_quotient_ulps,
 )
+_FLOOR_DIV |= _floor_keeping_subnormals("float32") | _floor_keeping_subnormals("bfloat16")
+_FLOOR_DIV |= _floor_keeping_subnormals("float64")
 _POWER = by_kind(
     real=stray_subnormals() | stray_operands(np.power) | ulps(_real_power_ulps),
     complex=complex_range(unstable=_is_unstable_power)
