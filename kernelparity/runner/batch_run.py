@@ -158,6 +158,11 @@ class BatchRun:
             return
         lost_before = self._harness.backend.lost_seconds
         trial = self._harness.run(asked, patient=not may_skip, meanwhile=meanwhile)
+        is_in_doubt = may_skip and not self._cannot_be_green and trial.actual.status == "timeout"
+        if is_in_doubt and unexplained(self._known, trial):
+            # A short wait is not enough to turn the run red.
+            self.history, self._harness.backend.lost_seconds = [], lost_before
+            trial = self._harness.run(asked, patient=True)
         self.results.record(trial, recipe, self.history)
         self._backoff.note(asked, lost=trial.lost_process)
         if not trial.lost_process:

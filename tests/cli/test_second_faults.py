@@ -166,6 +166,28 @@ def test_a_known_hang_does_not_keep_the_large_cases_from_running(tmp_path):
     assert "more than 4,194,304 elements" in project.new[0].title
 
 
+def test_a_slow_call_after_a_known_hang_gets_the_whole_timeout(tmp_path):
+    project = Project(tmp_path, "Bincount", *QUICK, *WITHOUT_TENSORFLOW, "--timeout=5")
+    entry = (
+        '[[finding]]\nid = "{}"\nreason = "known"\nop = "Bincount"\nkind = "{}"\nwhen = [[{}]]\n'
+    )
+    case = "case = {{arr = [0], size = {}, weights = []}}\n"
+    project.known.write_text(
+        "format = 2\n"
+        + entry.format("hang", "timeout", '"bins: exactly 4321 bins"')
+        + case.format(4321)
+        + entry.format("crash", "crashed", '"rank: rank 1"')
+        + case.format(4322)
+    )
+    port = """if size == 4321: time.sleep(600)
+    if size == 4322: raise KeyError
+    if arr.ndim == 1 and arr.size == 2 and not os.path.exists("done"):
+        time.sleep(2)
+        open("done", "w").close()"""
+    assert project.check(BINCOUNT.format(port)) == 0, project.done
+    assert (tmp_path / "done").exists()
+
+
 @pytest.mark.parametrize("keys", ["when", "when|records"])
 def test_an_entry_without_when_waives_its_fault_but_not_every_input(tmp_path, keys):
     fault = ABS.format("np.where(np.isnan(y), -7, y)")
@@ -253,6 +275,5 @@ def test_only_a_fragile_port_may_fail_otherwise_where_it_is_known_to_stray(tmp_p
 
     project = Project(tmp_path, "Bincount").baseline(port("if size == 7: raise KeyError"))
     assert project.check(port("if size == 7: bins = bins[1:]")) == (0 if is_fragile else 1)
-    assert (
-        project.check(port("if size == 7: raise KeyError\n    if size == 2: return bins[1:]")) == 1
-    )
+    elsewhere = "if size == 7: raise KeyError\n    if size == 2: return bins[1:]"
+    assert project.check(port(elsewhere)) == 1
