@@ -96,7 +96,7 @@ class Fault:
         return self._strays_in(regions) and _may_spoil_memory(failure)
 
     def _strays_in(self, regions: RegionSet) -> bool:
-        """Where a fragile port strays outside its memory, it may fail in any way at all, or pass.
+        """Where a fragile port strays outside its memory, it may fail in any way at all.
 
         That is believed only within some regions, and not of a fault that is everywhere.
         """
@@ -107,9 +107,14 @@ class Fault:
         return any(map(self._strays_in, self.conditions))
 
     def is_stray(self, failure: Failure) -> bool:
-        """Whether the failure is this fault's, whatever any record says of its case."""
+        """Whether the failure is this fault's, although its case once came out in another way.
+
+        That it passed is put down to luck only if the fault is known to fail in several ways.
+        """
         inside = (failure.failing.meets(r) for r in self.conditions if self._strays_in(r))
-        return _may_spoil_memory(failure) and any(inside)
+        has_passed = any(failure.key in own and not own[failure.key] for own in self.recorded)
+        is_excused = not has_passed or len(self.labels) > 1
+        return _may_spoil_memory(failure) and is_excused and any(inside)
 
     def has_symptom_of(self, failure: Failure) -> bool:
         symptom = failure.symptom

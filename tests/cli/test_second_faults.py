@@ -277,3 +277,13 @@ def test_only_a_fragile_port_may_fail_otherwise_where_it_is_known_to_stray(tmp_p
     assert project.check(port("if size == 7: bins = bins[1:]")) == (0 if is_fragile else 1)
     elsewhere = "if size == 7: raise KeyError\n    if size == 2: return bins[1:]"
     assert project.check(port(elsewhere)) == 1
+
+
+def test_a_fragile_port_may_not_fail_where_its_steady_fault_let_it_pass(tmp_path):
+    port = 'CAPABILITIES = {"Bincount": {"fragile": True}}\n' + BINCOUNT
+    first = "if arr.ndim == 1 and arr.sum() % 3 < {}: raise KeyError"
+    project = Project(tmp_path, "Bincount")
+    assert project.check(port.replace("{}", first.format(2))) == 1
+    project.accept()
+    assert project.check(port.replace("{}", first.format(3))) == 1
+    assert {finding.differs_from for finding in project.new} <= {e["id"] for e in project.entries}

@@ -45,9 +45,11 @@ def open_page(run, visit):
 
 @pytest.fixture
 def finding(run):
-    """Over an empty axis, tfjs-cpu's Min is not inf. Max's finding leads, and begins unfolded."""
-    own = [f for f in run.report.findings if (f.backend, f.op) == ("tfjs-cpu", "Min")]
-    return next(finding for finding in own if finding.kind == "value")
+    """tfjs-cpu gets Max and Min wrong over an empty axis. The second of them begins folded."""
+    (cause,) = (
+        c for c in causes(run.report) if c.backend == "tfjs-cpu" and "empty axis" in c.title
+    )
+    return [finding for finding in cause.findings if finding.op in ("Max", "Min")][-1]
 
 
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
@@ -75,10 +77,10 @@ def test_back_returns_to_the_filters_the_open_finding_and_the_place(open_page, f
     page.get_by_label("Search the findings").fill(finding.id)
     page.locator(f"[id='{finding.id}'] > summary").click()
     page.locator("#family-reduction > summary").click()
-    cell = page.locator("[data-filters='backend=tfjs-wasm&op=Min']")
+    cell = page.locator(f"[data-filters='backend=tfjs-wasm&op={finding.op}']")
     cell.scroll_into_view_if_needed()
     cell.click()
-    expect(page.locator("[name=op]")).to_have_value("Min")
+    expect(page.locator("[name=op]")).to_have_value(finding.op)
     assert finding.id not in shown(page)
 
     page.go_back()
@@ -90,7 +92,7 @@ def test_back_returns_to_the_filters_the_open_finding_and_the_place(open_page, f
 
 def test_a_sent_address_restores_the_search_and_the_open_finding(run, open_page, finding):
     page = open_page()
-    page.get_by_label("Search the findings").fill("MIN tfjs-cpu")
+    page.get_by_label("Search the findings").fill(f"{finding.op.upper()} tfjs-cpu")
     page.locator(f"[id='{finding.id}'] > summary").click()
     expect(page).to_have_url(re.compile(f"#{finding.id}&"))
     left = shown(page)
