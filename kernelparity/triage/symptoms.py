@@ -118,8 +118,9 @@ def failure_digest(
     symptom: Symptom, severity: Severity, verdict: Verdict, expected: Outcome, actual: Outcome
 ) -> bytes:
     """The same for the same mistake, also where its floats are rounded a little differently."""
-    if symptom.kind == "accepted":  # no answer is right, and it is often leftover memory
-        return digest_of(symptom.without_wording, 0)
+    forms = [(output.dtype.name, output.shape) for output in actual.outputs]
+    if symptom.kind == "accepted":  # no values are right, and they are often leftover memory
+        return digest_of((symptom.without_wording, forms), 0)
     wrong = list(_wrong_elements(verdict, expected, actual))
     if severity == "inaccurate":
         # Which elements just miss their tolerance depends on rounding, so only the size of the
@@ -132,7 +133,7 @@ def failure_digest(
     exact = (
         symptom.without_wording,
         actual.mutated,
-        [(output.dtype.name, output.shape) for output in actual.outputs],
+        forms,
         [fingerprint(at.astype(np.int64)) for at, *_ in wrong],
         [fingerprint(some) for some in values if not is_inexact(some.dtype)],
     )

@@ -287,3 +287,15 @@ def test_a_fragile_port_may_not_fail_where_its_steady_fault_let_it_pass(tmp_path
     project.accept()
     assert project.check(port.replace("{}", first.format(3))) == 1
     assert {finding.differs_from for finding in project.new} <= {e["id"] for e in project.entries}
+
+
+def test_the_shape_of_an_answer_to_an_invalid_call_is_recorded_but_not_its_values(tmp_path):
+    port = """
+def bincount(arr, size, weights):
+    if (arr < 0).any():
+        return {}
+    return reference.bincount(arr, size, weights)
+"""
+    project = Project(tmp_path, "Bincount").baseline(port.format("np.zeros(1, weights.dtype)"))
+    assert project.check(port.format("np.ones(1, weights.dtype)")) == 0
+    assert project.check(port.format("np.zeros(2, weights.dtype)")) == 1
