@@ -30,7 +30,7 @@ class GeneratedCase(Case):
         return generate(self.generator, draw)
 
     def remade(self, pins: Pins, below: Callable[[int], int]) -> "GeneratedCase | None":
-        """From the same generator, which makes each choice that is not pinned by `below`."""
+        """Another case from the same generator. `below` makes the choices that are not pinned."""
         draw = Draw(below, self.capabilities, pins, former_options=self.options)
         return generate(self.generator, draw)
 

@@ -18,7 +18,7 @@ SPECIALS = ("zero", "largest", "lowest", "NaN", "infinity", "-infinity", "-0", "
 SPREADS = ("one element", "the first half", "the last half")
 # Pins for what a port loses if it holds strings as text, or as C does. Each has a case of its own,
 # or a fault in one would be taken for a fault in another.
-SPOILT_AS_TEXT = (
+HARD_STRING_PINS = (
     *grid(dtype="string", content=("broken utf-8", "unnormalised", "zeros"), marked=0),
     *grid(dtype="string", content="letters", marked=(1, 2)),
 )

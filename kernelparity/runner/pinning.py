@@ -126,7 +126,9 @@ def _why_stale(rerun: Rerun, is_fragile: bool, standing: Collection[str] = ()) -
     if trial.symptom is None:
         return "its case passes"
     fault = _fault_of(rerun, standing, is_fragile)
-    if fault.is_stray(trial) or (fault.has_symptom_of(trial) and not fault.has_changed(trial)):
+    if fault.excuses_change(trial) or (
+        fault.has_symptom_of(trial) and not fault.has_changed(trial)
+    ):
         return ""
     return f"its case fails in another way ({trial.symptom.kind}): {describe(trial.actual)}"
 

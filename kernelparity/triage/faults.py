@@ -93,9 +93,9 @@ class Fault:
         has_record = self.recorded and not self.needs_record
         if has_record and rules_among(regions) and REJECTED in failure.failing.whole:
             return True
-        return self._strays_in(regions) and _may_spoil_memory(failure)
+        return self._spoils_memory_in(regions) and _may_spoil_memory(failure)
 
-    def _strays_in(self, regions: RegionSet) -> bool:
+    def _spoils_memory_in(self, regions: RegionSet) -> bool:
         """Where a fragile port strays outside its memory, it may fail in any way at all.
 
         That is believed only within some regions, and not of a fault that is everywhere.
@@ -103,15 +103,15 @@ class Fault:
         return bool(regions) and self.port_is_fragile and self.symptom.may_spoil_memory
 
     @property
-    def strays(self) -> bool:
-        return any(map(self._strays_in, self.conditions))
+    def spoils_memory(self) -> bool:
+        return any(map(self._spoils_memory_in, self.conditions))
 
-    def is_stray(self, failure: Failure) -> bool:
+    def excuses_change(self, failure: Failure) -> bool:
         """Whether the failure is this fault's, although its case once came out in another way.
 
         That it passed is put down to luck only if the fault is known to fail in several ways.
         """
-        inside = (failure.failing.meets(r) for r in self.conditions if self._strays_in(r))
+        inside = (failure.failing.meets(r) for r in self.conditions if self._spoils_memory_in(r))
         has_passed = any(failure.key in own and not own[failure.key] for own in self.recorded)
         is_excused = not has_passed or len(self.labels) > 1
         return _may_spoil_memory(failure) and is_excused and any(inside)
@@ -142,7 +142,7 @@ def _may_spoil_memory(failure: Failure) -> bool:
 
 def changed_from(faults: Sequence[Fault], failure: Failure) -> list[Fault]:
     """The faults whose records show that the case used to come out differently."""
-    if any(f.is_as_recorded(failure) or (f.is_known and f.is_stray(failure)) for f in faults):
+    if any(f.is_as_recorded(failure) or (f.is_known and f.excuses_change(failure)) for f in faults):
         return []
     return [fault for fault in faults if fault.has_changed(failure)]
 

@@ -49,8 +49,8 @@ def group(results: BatchResults, found: Sequence[Fault], harness: Harness | None
     # Those of an earlier run come last, so that they change no other finding.
     mismatches = [*ordered, *results.past_mismatches]
     counts = Counter(mismatch.symptom for mismatch in mismatches)
-    # Hangs come last, since shrinking one may use up the time that the others need too.
     groupings = []
+    # Hangs come last, since shrinking one may use up the time that the others need too.
     for symptom in sorted(counts, key=lambda s: (s.kind == "timeout", -counts[s], s)):
         own = [mismatch for mismatch in mismatches if mismatch.symptom == symptom]
         groupings.append(_Grouping(symptom, own, results, faults, harness))
@@ -98,8 +98,12 @@ class _Grouping:
                 self._faults.append(self._fault(Reproducer(mismatch, shrunk=False), frozenset()))
         self._widen_scattered_faults()
         for fault in [fault for fault in self._faults if fault.symptom == self._symptom]:
-            # Whether a stray access fails by itself is a matter of what lies next to it in memory.
-            if self._harness and not fault.is_steady and not (fault.is_known and fault.strays):
+            # Whether a call that spoils memory fails by itself depends on what lies next to it.
+            if (
+                self._harness
+                and not fault.is_steady
+                and not (fault.is_known and fault.spoils_memory)
+            ):
                 self._look_for_steady_faults(self._harness, fault)
 
     def explain_further_failures(self) -> None:
@@ -124,7 +128,7 @@ class _Grouping:
         widen(self._extents(), self._faults, self._further)
 
     def _variants_of_missing_check(self, harness: Harness, candidate: Candidate) -> list[Trial]:
-        """Those that fail, and break the same rules. That others pass would mean nothing."""
+        """The variants that break the same rules and fail. One may pass for any other reason."""
         smallest = candidate.reproducer.mismatch
         experimenter = Experiments(harness, smallest, candidate.rows[0], lambda t: t.failing)
         experimenter.run([], self._results.attr_values)

@@ -19,7 +19,7 @@ SMALL = 2**12  # elements
 
 
 def failing_neighbours(harness: Harness, mismatches: Sequence[Mismatch]) -> Iterator[Trial]:
-    """One that has the symptom of the mismatches has its own neighbours tried too."""
+    """A neighbour that fails as the mismatches do becomes a source of further neighbours."""
     small = (mismatch.case for mismatch in mismatches if mismatch.size <= SMALL)
     parents = [case for case in small if isinstance(case, GeneratedCase)]
     if not parents or harness.comparator.capabilities.max_shapes:  # each would need compiling

@@ -73,7 +73,7 @@ def _growth(extent: Extent, wider: RegionSet) -> int:
 
 
 def _wider(extent: Extent, row: CaseRegions) -> RegionSet:
-    """Regions that also hold for the row. One that does not may yield to one that contains it."""
+    """The conditions, with each region that the row lies outside dropped or made broader."""
     batch, whole = extent.batch, extent.whole
     wider = kept = frozenset(region for region in extent.regions if row.meets([region]))
     if unchecked_rules(batch.symptom, extent.regions - kept):

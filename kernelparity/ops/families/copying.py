@@ -158,11 +158,10 @@ class Copying(Family):
         # Ordinary values differ, so a misplaced one shows. Narrow indices would cut a long axis.
         plain = {"values": "ordinary", **dict.fromkeys(("Index", "Tlen"), PreferredDtype("int32"))}
         yield from self.sweep(plain | {**pins} for pins in (*fitting, *self.more_sweeps()))
-        # Strings and complex numbers often have a kernel of their own, with its own early return.
+        # Each kernel has its own early return for an empty tensor.
         empty = [shape for shape in self.SHAPES if 0 in shape and len(shape) in ranks]
-        compound = [dtype for dtype in self.dtypes if dtype in ("complex64", "string")]
         yield from self.sweep(
-            (pinned(s, **self.CALLS[0]) for s in empty[:1] + empty[-1:]), dtype=compound
+            (pinned(s, **self.CALLS[0]) for s in empty[:1] + empty[-1:]), dtype=self.compound_dtypes
         )
         # A kernel that multiplies by a mask spreads NaN, and one that adds to zeros loses -0.
         yield from self.sweep([self.TYPICAL, *self.LARGE], values="edges")

@@ -20,8 +20,8 @@ from kernelparity.generation.draw import PLACES, Draw, Pins, PreferredDtype, gri
 from kernelparity.generation.shapes import Shape
 from kernelparity.generation.values import (
     ALL_STYLES,
+    HARD_STRING_PINS,
     SPECIALS,
-    SPOILT_AS_TEXT,
     SPREADS,
     VARIED,
     values,
@@ -225,6 +225,11 @@ class Family(ABC):
 
     # What a family's generator and sweeps are made of.
 
+    @property
+    def compound_dtypes(self) -> list[str]:
+        """Complex numbers and strings, for each of which a port often has a separate kernel."""
+        return [dtype for dtype in self.dtypes if dtype in ("complex64", "string")]
+
     def dtype(self, draw: Draw, input: str) -> np.dtype[Any]:
         """Picks `dtype` for the data, or else the type variable's name. The first is favoured."""
         variable = self._types[input]
@@ -267,7 +272,7 @@ class Family(ABC):
         yield from self.sweep(typical, layout=VIEWS)
         yield from self.sweep({**self.TYPICAL, **pins} for pins in self._attribute_pairs())
         if "string" in self.dtypes:
-            yield from self.sweep({**self.TYPICAL, **pins} for pins in SPOILT_AS_TEXT)
+            yield from self.sweep({**self.TYPICAL, **pins} for pins in HARD_STRING_PINS)
         if self.COPIES:
             return
         yield from self.sweep(typical, values=list(dict.fromkeys(self._styles)))

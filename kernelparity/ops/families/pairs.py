@@ -70,10 +70,8 @@ class Pairs(Elementwise):
         same = [*of_every_rank(), *stretched((2, 3), [0]), (17,), (64,), (255,), (1025,), (70_003,)]
         yield from self.sweep((alike(*shape) for shape in same), values="ordinary")
         yield from self.sweep(_broadcasts(), values="ordinary")
-        # A port often has another loop for complex numbers, and another for strings.
-        compound = [dtype for dtype in self.dtypes if dtype in ("complex64", "string")]
         lower_ranks = [spread((5, 7), lacks=lacks) for lacks in ((0, 1), (2, 0))]
-        yield from self.sweep(lower_ranks, values="ordinary", dtype=compound)
+        yield from self.sweep(lower_ranks, values="ordinary", dtype=self.compound_dtypes)
         yield from self.sweep([spread((1031, 1027), _FIRST, _SECOND), alike(PAST_SMALL_GROUPS)])
         half = [dtype for dtype in self.dtypes if dtype == "float16"]
         yield from self.sweep([alike(*FEATURE_MAP)], dtype=half)

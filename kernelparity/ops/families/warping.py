@@ -274,7 +274,7 @@ class _Transform(Family):
 
 @np.errstate(all="ignore")
 def _leaves_the_image(transforms: Array, lengths: Sequence[int], size: Sequence[int]) -> bool:
-    """The output's corners tell, since a transform that keeps them in front keeps it convex."""
+    """The output's corners decide, since a transform with a positive divisor keeps it convex."""
     corners = np.array([(x, y, 1) for y in (0, size[0] - 1) for x in (0, size[1] - 1)])
     matrices = np.column_stack([transforms, np.ones(len(transforms))]).reshape(-1, 3, 3)
     x, y, depth = np.moveaxis(matrices @ corners.T, 1, 0)
